@@ -60,9 +60,9 @@ def build(
         bool, Option("--full-turn", help="Rotate by 0-360 degrees, not by up to 45.", rich_help_panel=CONFIGS)
     ] = False,
     licence: Annotated[
-        str | None, Option(help="Their licence: cc-by-4.0, say.", rich_help_panel=CARD)
+        str | None, Option(help="Your images' licence, such as cc-by-4.0.", rich_help_panel=CARD)
     ] = None,
-    credit: Annotated[str | None, Option(help="Where they come from.", rich_help_panel=CARD)] = None,
+    credit: Annotated[str | None, Option(help="Where your images come from.", rich_help_panel=CARD)] = None,
 ) -> None:
     """Build a dataset, for `evaluate` and plain `load_dataset`."""
     from ..builder.build import BENCHMARK_SIZE, build
@@ -113,7 +113,8 @@ def build(
     if report.held or manifest.provisional:
         say(f"Run `logo-hallucination label {shlex.quote(str(out))}`, then this command again.")
     if report.as_published is not None:
-        changed = "differs from the published one: see `--labels` in docs/building.md"
+        causes = "your own decisions, --mine-from, --full-turn or another JPEG decoder"
+        changed = f"differs from the published one, as it will with {causes}"
         say(f"Its hash {'is the published one' if report.as_published else changed}.")
 
 
@@ -124,7 +125,10 @@ def _row_counts(parts: "dict[str, Part]") -> dict[str, int]:
 @app.command(epilog="logo-hallucination label datasets/ours")
 def label(
     dataset: Annotated[Path, Argument(metavar="DIR", help="The --out of a build.")],
-    port: Annotated[int | None, Option(min=1, max=65535, help="[default: the first free from 7860]")] = None,
+    port: Annotated[
+        int | None,
+        Option(min=1, max=65535, help="The port to listen on.  [default: the first free from 7860]"),
+    ] = None,
 ) -> None:
     """Open the page on which people review a build's labels."""
     from ..app.label_page import LOOK, review_page

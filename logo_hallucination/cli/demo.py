@@ -18,7 +18,12 @@ def demo(
     model: LocalModelArgument = DEFAULT_MODEL,
     port: Annotated[
         int | None,
-        Option(min=1, max=65535, help="[default: the first free from 7860]", rich_help_panel="Server"),
+        Option(
+            min=1,
+            max=65535,
+            help="The port to listen on.  [default: the first free from 7860]",
+            rich_help_panel="Server",
+        ),
     ] = None,
     host: Annotated[
         str, Option(help="The address to listen on. Any other lets the network in.", rich_help_panel="Server")

@@ -38,7 +38,7 @@ Split = Annotated[str, _option(LOGOS, "train, validation or test.")]
 Prompt = Annotated[str, _option(LOGOS, f"{', '.join(PROMPTS)}, or your own text.")]
 Limit = Annotated[int | None, _option(LOGOS, "Use a seeded sample of this many logos, across types.", min=1)]
 Out = Annotated[Path | None, _option(OUTPUT, "The folder to write.  [default: a folder under runs/]")]
-Workers = Annotated[int | None, _option(_CLUSTER, "Run this many replicas of the model on Ray.", min=1)]
+Workers = Annotated[int | None, _option(_CLUSTER, "Run this many replicas of a local model on Ray.", min=1)]
 GpusPerWorker = Annotated[
     int, _option(_CLUSTER, "With --workers: the GPUs that each replica is spread over.", min=1)
 ]
@@ -54,14 +54,17 @@ LOCAL_OR_HOSTED: tuple[ModelKind, ...] = (*LOCAL, "hosted model")
 _ANY = "Options for the model"
 _LOCAL = "Options for a local model"
 _HOSTED = "Options for a hosted model"
+MODEL_PANELS = (_ANY, _LOCAL, _HOSTED)
 
 _MODEL_OPTIONS = {
     "revision": _option(_ANY, "A branch, tag or commit on the Hub; or your name for a server's weights."),
     "max_new_tokens": _option(
-        _ANY, f"The longest answer.  [default: {MAX_NEW_TOKENS}, and more for one that needs it]", min=1
+        _ANY,
+        f"The longest answer, never raised.  [default: {MAX_NEW_TOKENS}, and more for one that needs it]",
+        min=1,
     ),
     "device": _option(_LOCAL, "cpu, cuda, cuda:N or mps.  [default: the best present]"),
-    "dtype": _option(_LOCAL, "float32, bfloat16 or float16.  [default: what the hardware runs natively]"),
+    "dtype": _option(_LOCAL, "float32, bfloat16 or float16.  [default: bfloat16 where the hardware has it]"),
     "tiling": _option(_LOCAL, "Let the processor upscale a small image into tiles.", "--tiling"),
     "batch_size": _option(_LOCAL, "Images in a batch. It shrinks if memory runs out.", min=1),
     "trust_remote_code": _option(_LOCAL, "Run code from the model's repository.", "--trust-remote-code"),

@@ -27,7 +27,7 @@ def study(
         bool, typer.Option("--no-projector", help="Skip the probe, the masks and calibration.")
     ] = False,
     projector_limit: Annotated[
-        int | None, typer.Option(min=1, help="Logos of each split for those parts.  [default: 4 x limit]")
+        int | None, typer.Option(min=1, help="Logos a split for the projector parts.  [default: 4 x limit]")
     ] = None,
     workers: Workers = None,
     gpus_per_worker: GpusPerWorker = 1,

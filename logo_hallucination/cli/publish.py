@@ -45,7 +45,7 @@ def publish_dataset(
         bool,
         Option(
             "--include-pixels",
-            help="Upload LogoDet-3K's images too. It states no licence.",
+            help="Upload LogoDet-3K's images too. It states no licence, and they stay in the repo's history.",
             rich_help_panel="What is sent",
         ),
     ] = False,
@@ -98,7 +98,7 @@ def publish_space(
     hardware: Annotated[
         str,
         Option(
-            help="For a new Space. The default is ZeroGPU; cpu-basic and the others need a paid plan.",
+            help="For a new Space. Any but ZeroGPU, such as cpu-basic, needs a paid plan.",
             rich_help_panel=_SPACE,
         ),
     ] = "zero-a10g",

@@ -31,7 +31,13 @@ if TYPE_CHECKING:
     from ..runs.results import Run
 
 app = Typer()
-Decoding = Annotated[str, Option(help="greedy, ocr-constrained or ocr-gate.", rich_help_panel=LOGOS)]
+Decoding = Annotated[
+    str,
+    Option(
+        help="greedy, ocr-constrained (only the words that OCR reads) or ocr-gate (NONE if it reads none).",
+        rich_help_panel=LOGOS,
+    ),
+]
 
 
 @app.command(
@@ -110,7 +116,9 @@ def ask(
 
 @app.command(cls=JsonCommand, epilog="logo-hallucination score answers.jsonl --model my-lab/my-model")
 def score(
-    predictions: Annotated[Path, Argument(metavar="PREDICTIONS", help="A JSONL or CSV file of id, answer.")],
+    predictions: Annotated[
+        Path, Argument(metavar="PREDICTIONS", help="A JSONL, CSV or parquet file of id and answer.")
+    ],
     dataset: Dataset = "open-logos",
     config: Config = "default",
     split: Split = "test",
