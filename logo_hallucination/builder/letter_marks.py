@@ -9,118 +9,106 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from string import ascii_lowercase
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
-from scipy.ndimage import binary_fill_holes
 from scipy.special import expit, logit
-from skimage.morphology import skeletonize
 
-from ..images.buckets import foreground
-from ..images.ocr import LINE_HEIGHT, Word, engine_version, letter_chances
+from ..data.folder_layout import is_counter
+from ..images.ocr import CHARACTERS, LINE_HEIGHT, Word, character_chances, engine_version
 from ..images.picture import Picture
-from ..images.rendering import fitted, text_mask
+from ..images.rendering import text_mask
 from ..storage import digest, remembered
+from .mark_views import SIDE, mark_of, views
 
-CACHE_FORMAT = 1
-_SIDE = 128  # Of the silhouette, in pixels. The widths below are of this.
-_RIM = 25  # Taking this off the outside removes a frame.
-_PEN = 13
-_LETTER_HEIGHT, _MARGIN, _GAP = 34, 16, 4  # On the recogniser's line.
-_NOT_O = [index for index, letter in enumerate(ascii_lowercase) if letter != "o"]  # Every ring is an O.
+CACHE_FORMAT = 2
+_LETTER_HEIGHT, _WIDEST_LETTER, _MARGIN, _GAP = 34, 44, 8, 4  # On the recogniser's line.
+_NOT_A_RING = [character not in "o0" for character in CHARACTERS]
 
 
 class Evidence(NamedTuple):
-    initial_chance: float  # The log of the recogniser's chance for an initial, averaged over the views.
-    any_letter: float  # The log odds of its best letter in any view.
+    initial_chance: float  # The log odds of an initial, in the two views that show one best.
+    initial_rank: float  # The log of its place among all the letters and digits.
+    any_character: (
+        float  # The log odds of any of those, likewise. Every ring is an O, so that one is left out.
+    )
     initial_read: float  # The confidence with which plain OCR read an initial.
     anything_read: float  # The log odds of the surest character that it read.
     even_strokes: float  # Mean depth of the ink over its greatest. A letter is drawn with one pen.
-    outline_length: float  # Its log. A letter is simpler than most drawings.
+    outline_length: float  # Its log.
+    stem: float  # The longest upright edge, over the mark's side.
 
 
-# A logistic regression, from `python benchmarks/labeller.py --fit`.
-WEIGHTS = Evidence(0.382, 0.326, 2.778, 0.209, 6.795, 0.737)
-INTERCEPT = -8.006
+class Regression(NamedTuple):
+    weights: Evidence
+    intercept: float
+
+
+# From `python benchmarks/labeller.py --fit`. Where the name gives no initial, any character may be one.
+NAMED = Regression(Evidence(0.198, -1.143, 0.339, 1.872, 0.336, 5.303, 0.936, 1.647), -8.664)
+NAMELESS = Regression(Evidence(0.061, 0.0, 0.431, 0.545, 0.337, 3.36, 0.843, 1.638), -10.338)
 
 
 def initials(brand: str) -> set[str]:
-    """The Latin letters and digits that begin the words of a name: g and h for GitHub."""
+    """The Latin letters and digits that begin the words of a name: g and h for GitHub, and none for `img_0`."""
+    if is_counter(brand):
+        return set()
     unaccented = unicodedata.normalize("NFKD", brand).encode("ascii", "ignore").decode()
     return {word[0].lower() for word in re.findall(r"[A-Z][a-z]+|[A-Za-z]+|[0-9]+", unaccented)}
 
 
 def letter_chance(picture: Picture, brand: str, readings: Sequence[list[Word]]) -> float:
-    return float(expit(np.dot(WEIGHTS, evidence(picture, brand, readings)) + INTERCEPT))
+    weights, intercept = NAMED if initials(brand) else NAMELESS
+    return float(expit(np.dot(weights, evidence(picture, brand, readings)) + intercept))
 
 
 def evidence(picture: Picture, brand: str, readings: Sequence[list[Word]]) -> Evidence:
-    letters = initials(brand)
-    if letters.isdisjoint(ascii_lowercase):  # With no name to go by, any letter may be its initial.
-        letters |= set(ascii_lowercase)
-    ink = _silhouette(picture.image())
+    letters = initials(brand) or set(CHARACTERS)
+    mark = mark_of(picture.image())
     key = digest(CACHE_FORMAT, engine_version(), picture.digest)
-    chances = np.array(remembered("ocr-letters", key, lambda: _chances_by_view(ink)))  # (views, letters)
-    of_initial = chances[:, [letter in letters for letter in ascii_lowercase]].max(axis=1)
+    chances = np.array(remembered("ocr-letters", key, lambda: list(map(_chances_in, views(mark)))))
+    of_initials = chances[:, [character in letters for character in CHARACTERS]]  # (views, initials)
+    likelier = np.count_nonzero(chances.max(axis=0) > of_initials.max())
     read = [word for words in readings for word in words if any(map(str.isalnum, word.text))]
     with_initial = [word for word in read if letters & set(word.text.lower())]
-    depth = cv2.distanceTransform(ink.astype(np.uint8), cv2.DIST_L2, 3)[ink]
-    contours, _ = cv2.findContours(ink.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    pixels = mark.ink.astype(np.uint8)
+    depth = cv2.distanceTransform(pixels, cv2.DIST_L2, 3)[mark.ink]
+    contours, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     return Evidence(
-        initial_chance=float(np.log(of_initial + 1e-4).mean()),
-        any_letter=_log_odds(chances[:, _NOT_O].max()),
+        initial_chance=_in_the_best_two_views(of_initials),
+        initial_rank=math.log1p(likelier),
+        any_character=_in_the_best_two_views(chances[:, _NOT_A_RING]),
         initial_read=max((word.confidence for word in with_initial), default=0),
         anything_read=_log_odds(max((word.confidence for word in read), default=0)),
         even_strokes=float(depth.mean() / depth.max()),
         outline_length=math.log(sum(map(len, contours))),
+        stem=max(map(_longest_upright, contours)) / SIDE,
     )
+
+
+def _in_the_best_two_views(chances: np.ndarray) -> float:
+    return _log_odds(np.sort(chances.max(axis=1))[-2:].mean())
 
 
 def _log_odds(chance: float) -> float:
     return float(logit(np.clip(chance, 1e-3, 1 - 1e-3)))
 
 
-def _silhouette(image: Image.Image) -> np.ndarray:
-    ink = Image.fromarray(foreground(image)).convert("L")
-    levels = np.asarray(fitted(ink.crop(ink.getbbox()), _SIDE))
-    return np.pad(levels >= levels.max() / 2, _RIM)
+def _longest_upright(contour: np.ndarray) -> int:
+    corners = cv2.approxPolyDP(contour, 1, True)[:, 0]
+    across, down = np.abs(corners - np.roll(corners, 1, axis=0)).T
+    return int(down[across <= 1].max(initial=0))
 
 
-def _chances_by_view(ink: np.ndarray) -> list[list[float]]:
-    chances = []
-    for view in _views(ink):
-        mark = Image.fromarray(view).convert("L")
-        mark = mark.crop(mark.getbbox())
-        width = np.clip(round(_LETTER_HEIGHT * mark.width / mark.height), 1, 2 * _LETTER_HEIGHT)
-        mark = mark.resize((width, _LETTER_HEIGHT), Image.Resampling.LANCZOS)
-        # Alone, a mark is mostly read as an ideograph. Latin company makes the recogniser name a letter.
-        alone, in_company = _line(mark), _line(mark, _company())
-        chances.append(letter_chances(alone).max(axis=0).tolist())
-        steps = letter_chances(in_company)
-        over_the_mark = math.ceil(len(steps) * (_MARGIN + mark.width) / in_company.width)
-        chances.append(steps[:over_the_mark].max(axis=0).tolist())
-    return chances
-
-
-def _views(ink: np.ndarray) -> list[np.ndarray]:
-    """Where a letter may be: the mark itself, cut out of it, inside its frame, or along its strokes."""
-    pixels = ink.astype(np.uint8)
-    hull = cv2.fillConvexPoly(np.zeros_like(pixels), cv2.convexHull(cv2.findNonZero(pixels)), (1,))
-    strokes = skeletonize(cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, _disc(5)) > 0, method="lee")
-    views = [
-        ink,
-        binary_fill_holes(ink) & ~ink,
-        ink & (cv2.erode(hull, _disc(_RIM)) > 0),
-        cv2.dilate(strokes.astype(np.uint8), _disc(_PEN)) > 0,
-    ]
-    return [view for view in views if view.sum() > 0.03 * ink.sum()]
-
-
-def _disc(width: int) -> np.ndarray:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+def _chances_in(view: Image.Image) -> list[float]:
+    """Alone, a mark is mostly read as an ideograph. Latin company makes the recogniser name a letter."""
+    width = np.clip(round(_LETTER_HEIGHT * view.width / view.height), 1, _WIDEST_LETTER)
+    line = _line(view.resize((width, _LETTER_HEIGHT), Image.Resampling.LANCZOS), _company())
+    steps = character_chances(line)
+    over_the_mark = math.ceil(len(steps) * (_MARGIN + width) / line.width)
+    return steps[:over_the_mark].max(axis=0).tolist()
 
 
 @cache

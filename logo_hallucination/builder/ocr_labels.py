@@ -19,7 +19,8 @@ CERTAIN = 0.99
 SURE = 0.9
 FAIRLY_SURE = 0.7  # Enough for a reading that the brand's name bears out.
 NEAR_NAME = 0.6  # A reading this like the name, yet not the name, is most often a misreading of it.
-MAYBE_LETTER = 0.05  # A mark with this chance of being a letter is not accepted as a symbol.
+MAYBE_LETTER = 0.035  # A mark with this chance of being a letter is not accepted as a symbol.
+SURELY_LETTER = 0.9  # With this chance, it may be accepted as a monogram.
 WIDEST_SYMBOL = 1.8  # Width over height. A wider mark may be a wordmark that OCR cannot see.
 MARK_SHARE = 0.06  # Of the outline, away from the lettering. With more, there is a graphic mark.
 
@@ -38,7 +39,7 @@ class Proposal:
 def propose(picture: Picture, brand: str) -> Proposal:
     """The brand's name only ever confirms or questions what is seen: no letter of a label is taken from it."""
     readings = read_at_every_size(picture)
-    outline = _outline(picture)
+    outline = outline_of(picture)
     if shows_lettering(readings):
         return _as_lettering(picture, brand, [_legible(words) for words in readings], outline)
     return _as_mark(picture, brand, readings, outline)
@@ -58,6 +59,15 @@ def shows_lettering(readings: list[Reading]) -> bool:
     return False
 
 
+def shows_a_character(readings: list[Reading]) -> bool:
+    return any(word.confidence >= CERTAIN and word.text.isalnum() for word in chain(*readings))
+
+
+def is_wide(outline: np.ndarray) -> bool:
+    _, _, width, height = cv2.boundingRect(outline)
+    return width > WIDEST_SYMBOL * height
+
+
 def stylisation(picture: Picture, text: str) -> float:
     """How badly OCR reads a known text: from 0 (right and sure at every size) to 1."""
     scores = []
@@ -70,16 +80,14 @@ def stylisation(picture: Picture, text: str) -> float:
 def _as_mark(picture: Picture, brand: str, readings: list[Reading], outline: np.ndarray) -> Proposal:
     if not outline.any():
         return Proposal("symbol", "", "nothing stands out from the background")
-    best = max(readings, key=_confidence)
-    text = _joined(best)
-    steady = all(normalise(_joined(words)) == normalise(text) for words in readings)
-    if steady and min(map(_confidence, readings)) >= SURE and text.lower() in initials(brand):
-        return Proposal("monogram", text)
-    _, _, width, height = cv2.boundingRect(outline)
-    if width > WIDEST_SYMBOL * height:
+    if is_wide(outline):
         return Proposal("symbol", "", "as wide as a wordmark, but nothing was read")
-    is_plain_character = any(word.confidence >= CERTAIN and word.text.isalnum() for word in chain(*readings))
-    if is_plain_character or letter_chance(picture, brand, readings) >= MAYBE_LETTER:
+    chance = letter_chance(picture, brand, readings)
+    text = _joined(max(readings, key=_confidence))
+    steady = all(normalise(_joined(words)) == normalise(text) for words in readings)
+    if steady and chance >= SURELY_LETTER and text.lower() in initials(brand):
+        return Proposal("monogram", text)
+    if shows_a_character(readings) or chance >= MAYBE_LETTER:
         return Proposal("monogram", text if text.isalnum() else "", "may be a letter")
     return Proposal("symbol", "")
 
@@ -119,8 +127,11 @@ def _doubt_about(readings: list[Reading], brand: str) -> str:
         return "reads differently at another size"
     if any(len(normalise(part)) == 1 for part in text.split()):
         return "a lone character may be the graphic mark"
-    shares_words = holds_name(brand, text) or holds_name(text, brand)
-    if not shares_words and Levenshtein.normalized_similarity(read, name) >= NEAR_NAME:
+    in_name, has_name = holds_name(brand, text), holds_name(text, brand)
+    shares_words = in_name or has_name
+    differs_by_a_sign = in_name and has_name and read != name  # An accent is missed, or an arrow read as >.
+    differs_by_letters = not shares_words and Levenshtein.normalized_similarity(read, name) >= NEAR_NAME
+    if differs_by_a_sign or differs_by_letters:
         return "nearly the brand's name, so it may be misread"
     abbreviates = read[:1] == name[:1] and LCSseq.similarity(read, name) == len(read)
     borne_out = (shares_words or abbreviates) and read == normalise(_joined(small))
@@ -143,7 +154,7 @@ def _joined(words: list[Word]) -> str:
     return " ".join(word.text for word in words)
 
 
-def _outline(picture: Picture) -> np.ndarray:
+def outline_of(picture: Picture) -> np.ndarray:
     """Edges, not ink: a filled tile then weighs no more than its border."""
     return cv2.Canny(cv2.GaussianBlur(np.asarray(picture.image()), (3, 3), 0), 60, 150)
 

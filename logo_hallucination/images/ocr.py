@@ -3,7 +3,7 @@
 from dataclasses import astuple, dataclass
 from functools import cache
 from importlib.metadata import version
-from string import ascii_lowercase, ascii_uppercase
+from string import ascii_lowercase, digits
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ LEGIBLE = 0.5  # The confidence that a run of characters needs.
 SURE_ALONE = 0.98  # And a lone character.
 RULE_VERSION = 2  # Raise it when `read_words` would keep other words: cached answers depend on them.
 LINE_HEIGHT = 48  # The recogniser's.
+CHARACTERS = ascii_lowercase + digits
 
 
 @dataclass(frozen=True)
@@ -56,22 +57,21 @@ def read_everything(picture: Picture, *, side: int = SIDE, remember: bool = True
     return [Word(text, score, tuple(box)) for text, score, box in found]
 
 
-def letter_chances(line: Image.Image) -> np.ndarray:
-    """The chance of each of a to z, in either case, at each step along a grey line of `LINE_HEIGHT` pixels.
+def character_chances(line: Image.Image) -> np.ndarray:
+    """The chance of each of `CHARACTERS`, in either case, at each step along a grey line of `LINE_HEIGHT` pixels.
 
     A reading gives only the best guess, so this asks the recogniser itself.
     """
     recogniser = _engine()._load_rec_model()
     pixels = np.asarray(line.convert("RGB"), dtype=np.float32).transpose(2, 0, 1) / 127.5 - 1
     [chances] = recogniser.session(pixels[None])  # (steps, characters)
-    lower, upper = _letter_columns()
-    return chances[:, lower] + chances[:, upper]
+    return np.stack([chances[:, columns].sum(axis=1) for columns in _character_columns()], axis=1)
 
 
 @cache
-def _letter_columns() -> tuple[list[int], list[int]]:
+def _character_columns() -> list[list[int]]:
     column = _engine()._load_rec_model().postprocess_op.character.index
-    return list(map(column, ascii_lowercase)), list(map(column, ascii_uppercase))
+    return [list(map(column, {character, character.upper()})) for character in CHARACTERS]
 
 
 def _recognise(image: Image.Image, side: int) -> list[Word]:

@@ -1,13 +1,16 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from logo_hallucination.builder.letter_marks import initials, letter_chance
+from logo_hallucination.builder.mark_views import mark_of, views
 from logo_hallucination.builder.ocr_labels import Proposal, propose, stylisation
 from logo_hallucination.data.open_logos import open_logos
 from logo_hallucination.images.ocr import read_words
 from logo_hallucination.images.picture import Picture
+from logo_hallucination.images.rendering import text_mask
 from tests.logo_sources import drawn
 
 
@@ -36,16 +39,19 @@ def test_a_lone_character_is_held_for_review(word):
 
 def test_a_clear_initial_of_the_brand_is_a_monogram():
     assert proposed(drawn("K"), "Kestrel") == Proposal("monogram", "K")
+    in_pieces = next(logo for logo in open_logos() if logo.id == "channel4")
+    assert propose(in_pieces.picture, in_pieces.brand) == Proposal("monogram", "4")
 
 
 def test_the_name_questions_a_near_reading_and_never_supplies_a_letter():
     assert proposed(drawn("Orbit"), "Orbitz") == Proposal(
         "text", "Orbit", "nearly the brand's name, so it may be misread"
     )
+    assert proposed(drawn("Orbit"), "Órbit").doubt == "nearly the brand's name, so it may be misread"
     assert proposed(drawn("Orbit"), "Orbit Labs") == Proposal("text", "Orbit")
 
 
-@pytest.mark.parametrize("name", ["rollupdotjs", "mastodon", "wearos", "gameloft"])
+@pytest.mark.parametrize("name", ["rollupdotjs", "mastodon", "wearos", "gameloft", "beatport"])
 def test_a_monogram_that_plain_ocr_misses_is_not_called_a_symbol(name):
     logo = next(logo for logo in open_logos() if logo.id == name)
     assert logo.text.lower() not in [word.text.lower() for word in read_words(logo.picture)]
@@ -54,7 +60,7 @@ def test_a_monogram_that_plain_ocr_misses_is_not_called_a_symbol(name):
 
 @pytest.mark.parametrize(
     ("brand", "letters"),
-    [("GitHub", "gh"), ("IBM", "i"), ("école 42", "e4"), ("red-bull", "rb"), ("美团", "")],
+    [("GitHub", "gh"), ("IBM", "i"), ("école 42", "e4"), ("red-bull", "rb"), ("美团", ""), ("img_0", "")],
 )
 def test_initials_begin_the_words_of_a_name(brand, letters):
     assert initials(brand) == set(letters)
@@ -66,6 +72,24 @@ def test_any_scribble_gets_a_chance_of_being_a_letter(width, height, points):
     image = Image.new("RGB", (width, height), "white")
     ImageDraw.Draw(image).line(points[: len(points) // 2 * 2], "black")
     assert 0 <= letter_chance(Picture.from_image(image), "", []) <= 1
+
+
+def test_a_letter_on_a_tile_has_a_view_of_its_own():
+    """Both colours differ from the background, so the silhouette is only a disc."""
+    letter = text_mask("R", "DejaVuSans-Bold", 150)
+    image = Image.new("RGB", (300, 300), "white")
+    ImageDraw.Draw(image).ellipse((20, 20, 280, 280), "navy")
+    image.paste("orange", (95, 95), letter)
+    wanted = np.asarray(letter.crop(letter.getbbox()).resize((32, 32))) > 127
+    seen = [np.asarray(view.resize((32, 32))) > 127 for view in views(mark_of(image))]
+    assert max((view == wanted).mean() for view in seen) > 0.93
+
+
+@pytest.mark.parametrize("brand", ["", "img_0", "美团"])
+def test_symbols_and_letters_are_told_apart_without_a_name(brand):
+    logos = {logo.id: logo for logo in open_logos()}
+    assert proposed(drawn(mark=True), brand) == Proposal("symbol", "")
+    assert propose(logos["mastodon"].picture, brand).doubt == "may be a letter"
 
 
 def test_a_wide_mark_that_ocr_cannot_read_is_not_called_a_symbol():
