@@ -1,4 +1,8 @@
-"""What the names of a user's folders say: which files are meant, their split, and their brand."""
+"""What the names of a user's folders say: which files are meant, their split, and their brand.
+
+The data-file patterns of `datasets` are not used, since they take `Test/` for `train`, put `train/dev tools/` in two
+splits, and silently drop a folder that names no split.
+"""
 
 import os
 import posixpath
@@ -11,7 +15,7 @@ from pathlib import Path
 from ..scoring.verdicts import normalise
 from .manifest import MANIFEST
 
-# The words are those of the `datasets` library.
+# The words are those of the `datasets` library, which scoring must not import.
 _SPLIT_WORDS = {
     "train": ("train", "training"),
     "validation": ("validation", "valid", "dev", "val"),

@@ -1,4 +1,8 @@
-"""A folder of images with a table of their labels: Hugging Face's imagefolder."""
+"""A folder of images with a table of their labels: Hugging Face's imagefolder.
+
+`datasets` does not read the table, since it takes the text 007 for 7 and NA for none, fails on another separator,
+and would make scoring import pandas.
+"""
 
 import os
 import posixpath

@@ -5,7 +5,9 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image, ImageDraw
 
+from logo_hallucination.data.folder_layout import split_of_table
 from logo_hallucination.data.loading import MissingConfig, load_logos, load_splits
+from logo_hallucination.data.plain_folder import is_table, own_splits
 from logo_hallucination.data.splits import split_of
 from logo_hallucination.errors import LogoError
 from logo_hallucination.images.perturbations import PERTURBATIONS
@@ -132,6 +134,26 @@ def test_an_imagefolder_has_the_splits_and_labels_that_datasets_gives_it(tmp_pat
         ours = load_logos(tmp_path / "logos", split=split).logos
         assert [(x.brand, x.text) for x in ours] == [(row["brand"], row["text"] or "") for row in rows]
     assert load_logos(tmp_path / "logos").logos[0].id == "data/test_set/0.png"
+
+
+def test_every_split_word_and_table_name_of_datasets_is_known():
+    from datasets.data_files import SPLIT_KEYWORDS
+    from datasets.packaged_modules.imagefolder.imagefolder import ImageFolder
+
+    assert all(map(is_table, ImageFolder.METADATA_FILENAMES))
+    for split, words in SPLIT_KEYWORDS.items():
+        assert {split_of_table(f"my_{word}_v2") for word in words} == {str(split)}
+
+
+def test_a_layout_that_datasets_misreads_is_read_or_refused(tmp_path):
+    root = tmp_path / "logos [v2]"
+    write_split(root / "train" / "dev tools", "metadata.csv", ["a"])
+    write_split(root / "Test", "metadata.csv", ["b", "007", "NA"])
+    texts = {split: [row.text for row in rows] for split, rows in own_splits(root).items()}
+    assert texts == {"train": [""], "test": ["", "007", "NA"]}
+    write_split(root / "extra", "metadata.csv", ["c"])
+    with pytest.raises(LogoError, match=r"none for .*extra/0\.png"):
+        own_splits(root)
 
 
 def test_a_split_that_the_folder_lacks_is_refused(folder, tmp_path_factory):
