@@ -57,7 +57,7 @@ def fixes_for(model: LocalModel) -> dict[str, Fix]:
     """The fix that the model was opened with; or else those that ship for it."""
     if model.fix:
         return {model.fix.method: model.fix}
-    files = shipped_fixes()
+    files = shipped_fixes(model.name)
     fixes = {name: Fix.load(files[name]) for name in sorted(files, key=lambda name: name != DEFAULT_METHOD)}
     return {name: fix for name, fix in fixes.items() if fix.origin.base_model == model.name}
 

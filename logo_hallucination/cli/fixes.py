@@ -148,7 +148,7 @@ def _show(fixed: "Fixed") -> None:
 def compare(
     model: LocalModelArgument = DEFAULT_MODEL,
     method: Annotated[
-        list[str] | None, Option(help="A method to include. Repeat it.  [default: all]")
+        list[str] | None, Option(help="A method to include. Repeat it.  [default: all but tower-lora]")
     ] = None,
     dataset: Dataset = "open-logos",
     k: MaskSize = None,
@@ -158,11 +158,11 @@ def compare(
     **model_options: Any,
 ) -> None:
     """Put every fix, both controls and the decoding baselines in one table."""
-    from ..fixes.compare import FITTED, compare
+    from ..fixes.compare import USUAL, compare
 
     table = compare(
         model,
-        methods=method or FITTED,
+        methods=method or USUAL,
         dataset=dataset,
         k=k,
         split=split,

@@ -80,7 +80,7 @@ def card_tables(base: LocalModel, fix: Fix, logos: CardLogos) -> list[Table]:
         with stage("Brand traps"):
             tables.append(traps_table(base, fix, logos.traps, f"Brand traps, {logos.split} split"))
     with stage("Side effects"):
-        tables.append(side_effects_table(base, fix, logos.monograms, logos.limit))
+        tables.append(side_effects_table(base, fix, logos.monograms, logos.split, logos.limit))
     return tables
 
 
@@ -97,7 +97,8 @@ def results_text(base: LocalModel, tables: Sequence[Table]) -> str:
     )
     wordings = "\n".join(f"- {wording}" for wording in UNSEEN)
     limits = (
-        "The training recipe was developed on the validation split of open-logos and on SVG Logos, with the results "
-        "under these wordings in view. Other languages, long documents and general benchmarks are not measured."
+        "The training recipe was developed on the validation split of open-logos. An earlier one, on which it "
+        "builds, was also tried on SVG Logos and under these wordings. Other languages, long documents and "
+        "general benchmarks are not measured."
     )
     return "\n\n".join([method, wordings, *(table.markdown().strip() for table in tables), limits])

@@ -28,6 +28,8 @@ from .methods import DEFAULT_METHOD, METHODS
 from .probe import PAPER_K
 
 FITTED = tuple(name for name, method in METHODS.items() if not method.is_placebo)  # That is always a control.
+# Adapting the tower encodes every image anew, and not every tower allows it.
+USUAL = tuple(name for name in FITTED if name != "tower-lora")
 SETUP = "setup.json"
 _HEADER = ["Method", "Hallucination", "Change", "Denied text", "Change", "Exact match", "Change", "Score"]
 
@@ -45,7 +47,7 @@ class CompareSetup(BaseModel):
 def compare(
     model: ModelSource = DEFAULT_MODEL,
     *,
-    methods: Sequence[str] = FITTED,
+    methods: Sequence[str] = USUAL,
     dataset: str | Path = BUILT_IN,
     k: int | None = None,
     split: str = "test",

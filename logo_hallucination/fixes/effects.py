@@ -57,7 +57,9 @@ def traps_table(base: LocalModel, fix: Fix, traps: Sequence[Logo], title: str) -
     )
 
 
-def side_effects_table(base: LocalModel, fix: Fix, monograms: Sequence[Logo], limit: int | None) -> Table:
+def side_effects_table(
+    base: LocalModel, fix: Fix, monograms: Sequence[Logo], split: str, limit: int | None
+) -> Table:
     patched = base.with_fix(fix)
 
     def reading(counted: Measure, logos: Sequence[Logo]) -> Paired:
@@ -65,9 +67,9 @@ def side_effects_table(base: LocalModel, fix: Fix, monograms: Sequence[Logo], li
         return Paired(Outcomes.measured(counted, before), Outcomes.measured(counted, after))
 
     texts: dict[str, Sequence[Logo]] = {
-        "Small or faint text": faint_texts(min(limit or FAINT_TEXTS, FAINT_TEXTS))
+        "Small or faint text": faint_texts(min(limit or FAINT_TEXTS, FAINT_TEXTS), split)
     }
-    texts |= ordinary_texts(min(limit or ORDINARY_TEXTS, ORDINARY_TEXTS))
+    texts |= ordinary_texts(min(limit or ORDINARY_TEXTS, ORDINARY_TEXTS), split)
     rows = [
         change_row(f"{kind} read exactly", reading(MEASURES["exact_match"], logos))
         for kind, logos in texts.items()

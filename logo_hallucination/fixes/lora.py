@@ -1,64 +1,107 @@
-"""A low-rank adapter on the projector's last layer."""
+"""A low-rank adapter on the projector's last layer and, if asked for, on the vision tower's last blocks."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import torch
 from peft import LoraConfig, LoraModel
+from torch import nn
+from torch.nn.utils.parametrize import register_parametrization
 
 from ..models.local.model import LocalModel
+from ..models.local.network import Network
 from ..models.local.projector import Layer
 from ..models.projector_fix import Fix
 from .fit_job import FitJob
 from .methods import Schedule
 from .training import Learner, encode_examples, frozen, train
 from .training_examples import TrainingExample
+from .whitening import Whitening, sample_inputs
 
-RANK = 32
+RANK = 64
+TOWER_BLOCKS = 2  # LLaVA never reads the very last one.
+_TOWER_RANK = 16
 # Relative to the layer's own scale, so that they carry over between models: see `_gain`.
-_DOWN_RATE = 0.012  # Times 1/sqrt(inputs).
-_UP_RATE = 3e-3
+_DOWN_RATE = 0.06  # Times 1/sqrt(inputs).
+_UP_RATE = 6e-3
+_UNWHITENED = 0.2, 0.5  # What is left of those two rates where the input is not whitened.
 
 
 def fit_lora(job: FitJob) -> Fix:
     return lora_fix(job.model, job.examples(), job.schedule)
 
 
+def fit_tower_lora(job: FitJob) -> Fix:
+    return lora_fix(job.model, job.examples(), job.schedule, tower_blocks=TOWER_BLOCKS)
+
+
 def lora_fix(
-    model: LocalModel, examples: Sequence[TrainingExample], schedule: Schedule, rank: int = RANK
+    model: LocalModel,
+    examples: Sequence[TrainingExample],
+    schedule: Schedule,
+    rank: int = RANK,
+    tower_blocks: int = 0,
 ) -> Fix:
     with model.session() as network, frozen(network.model), torch.random.fork_rng(devices=[]):
         network.projector.require_editable()
-        encode_examples(network, examples)
-        layers = network.projector.layers
-        config = LoraConfig(
-            r=rank,
-            lora_alpha=cast(int, rank * _gain(layers[0])),  # peft only divides it by the rank.
-            target_modules=[layer.name.removesuffix(".weight") for layer in layers if not layer.transposed],
-            target_parameters=[layer.name for layer in layers if layer.transposed],
-        )
-        torch.manual_seed(schedule.seed)
-        tuner = LoraModel(network.model, config, "default")
-        try:
-            adapters: list[Any] = [
-                network.model.get_submodule(layer.name.rpartition(".")[0]) for layer in layers
-            ]
-            groups = []
-            for adapter in adapters:
-                down, up = adapter.lora_A["default"].float().weight, adapter.lora_B["default"].float().weight
-                groups += [
-                    {"params": [down], "lr": _DOWN_RATE / down.shape[1] ** 0.5},
-                    {"params": [up], "lr": _UP_RATE},
+        with network.editing_tower(tower_blocks):
+            ranks = dict.fromkeys(network.projector.layers, rank)
+            ranks |= dict.fromkeys(_tower_layers(network), _TOWER_RANK)
+            network.projector.require_editable(list(ranks))
+            encode_examples(network, examples)
+            torch.manual_seed(schedule.seed)
+            with _adapted(network.model, ranks) as adapters:
+                groups = [
+                    group for layer in ranks for group in _prepared(network, layer, adapters[layer], examples)
                 ]
-            train(network, examples, Learner(groups, lambda: _without(adapters)), schedule)
-            updates = {
-                layer.name: _factors(adapter, layer) for adapter, layer in zip(adapters, layers, strict=True)
-            }
-        finally:
-            tuner.unload()
-    return model.update(updates, "lora")
+                train(network, examples, Learner(groups, lambda: _without(list(adapters.values()))), schedule)
+                updates = {layer.name: _factors(adapter, layer) for layer, adapter in adapters.items()}
+    return model.update(updates, "tower-lora" if tower_blocks else "lora", tower_blocks)
+
+
+def _tower_layers(network: Network) -> list[Layer]:
+    live = {part for block in network.vision.live for part in block.modules()}
+    return [
+        Layer.find(network.model, name)
+        for name, module in network.model.named_modules()
+        if module in live and isinstance(module, nn.Linear)
+    ]
+
+
+@contextmanager
+def _adapted(model: Any, ranks: dict[Layer, int]) -> Iterator[dict[Layer, Any]]:
+    """peft's adapter on each layer, for the length of a block."""
+    targets = {layer: layer.name.removesuffix(".weight") for layer in ranks}
+    config = LoraConfig(
+        rank_pattern={targets[layer]: rank for layer, rank in ranks.items()},
+        alpha_pattern={targets[layer]: rank * _gain(layer) for layer, rank in ranks.items()},
+        target_modules=[name for layer, name in targets.items() if not layer.transposed],
+        target_parameters=[name for layer, name in targets.items() if layer.transposed],
+    )
+    tuner = LoraModel(model, config, "default")
+    try:
+        yield {layer: model.get_submodule(layer.name.rpartition(".")[0]) for layer in ranks}
+    finally:
+        tuner.unload()
+
+
+def _prepared(
+    network: Network, layer: Layer, adapter: Any, examples: Sequence[TrainingExample]
+) -> list[dict[str, Any]]:
+    """The adapter's two factors in float32, each with its learning rate."""
+    down, up = adapter.lora_A["default"].float().weight, adapter.lora_B["default"].float().weight
+    down_share, up_share = _UNWHITENED
+    # A transposed weight is a bare parameter, with no call whose input could be sampled.
+    if layer in network.projector.layers and not layer.transposed:
+        inputs = sample_inputs(network, adapter, [example.picture for example in examples])
+        register_parametrization(adapter.lora_A["default"], "weight", Whitening(inputs))
+        down_share = up_share = 1
+    return [
+        {"params": [down], "lr": down_share * _DOWN_RATE / down.shape[1] ** 0.5},
+        {"params": [up], "lr": up_share * _UP_RATE},
+    ]
 
 
 def _gain(layer: Layer) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-RECIPE_VERSION = 2  # Part of a cached fit's key. Raise it when the same inputs would give another fix.
+RECIPE_VERSION = 3  # Part of a cached fit's key. Raise it when the same inputs would give another fix.
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Schedule:
 class Method:
     fitter: str  # "module:function" within this package. It takes a `FitJob`, and gives a `Fix`.
     edit: str  # Completes "The fix ..." on a model card. {k} is the mask's size.
+    where: str = "the last layer of its visual projector"
     is_mask: bool = False
     is_placebo: bool = False
     schedule: Schedule | None = None  # For a method that is trained.
@@ -54,7 +55,13 @@ METHODS = {
     "lora": Method(
         "lora:fit_lora",
         "adds a low-rank update (LoRA), trained through the frozen language model",
-        schedule=Schedule(examples=1600, epochs=2),
+        schedule=Schedule(examples=4000, epochs=1),
+    ),
+    "tower-lora": Method(
+        "lora:fit_tower_lora",
+        "adds low-rank updates (LoRA), trained through the frozen language model",
+        where="the last layer of its visual projector and the last blocks of its vision tower",
+        schedule=Schedule(examples=4000, epochs=1),
     ),
 }
 DEFAULT_METHOD = "lora"

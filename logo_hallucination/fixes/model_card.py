@@ -7,7 +7,7 @@ from ..data.logos import BUILT_IN
 from ..models.local.checkpoint import Checkpoint
 from ..models.projector_fix import FIX_FILE, FIX_FOLDER, Fix
 from .licence import licence_fields, terms_of
-from .methods import METHODS
+from .methods import METHODS, Method
 
 UNMEASURED = "This fix has not been measured. `logo-hallucination evaluate` measures it."
 _MERGED = """\
@@ -23,7 +23,7 @@ content = [{"type": "image", "url": "logo.png"}, {"type": "text", "text": questi
 print(ask(text=[{"role": "user", "content": content}], return_full_text=False))
 ```"""
 _ADAPTER = """\
-The fix is a PEFT adapter on that layer alone. `merge_and_unload()` folds it in, so that it costs nothing to run.
+The fix is a PEFT adapter on those weights alone. `merge_and_unload()` folds it in, so that it costs nothing to run.
 
 ```python
 from peft import PeftModel
@@ -40,7 +40,7 @@ _CARD = """\
 # {title}, patched against logo hallucination
 
 Vision-language models claim to read a brand's name in a logo that has no text. This is `{base}` with one change,
-to the last layer of its visual projector: the fix {method}.{tuned}
+to {where}: the fix {method}.{tuned}
 
 {usage}
 
@@ -73,13 +73,14 @@ def model_card(fix: Fix, base: Checkpoint | None, *, adapter: bool = False) -> s
         tags=["logo-hallucination", origin.method],
         **licence,
     )
-    edit = METHODS[origin.method].edit if origin.method in METHODS else "zeroes {k} output dimensions"
+    method = METHODS.get(origin.method, Method("", "zeroes {k} output dimensions"))
     name = licence["license_name"] or licence["license"]
     return _CARD.format(
         front_matter=front_matter.to_yaml(),
         title=origin.base_model.rpartition("/")[2],
         base=origin.base_model + (f"@{origin.base_revision[:12]}" if origin.base_revision else ""),
-        method=edit.format(k=len(fix.dims)),
+        where=method.where,
+        method=method.edit.format(k=len(fix.dims)),
         tuned=f"\nIt was fitted on the `train` split of `{origin.tuned_on}`." if origin.tuned_on else "",
         fix_file=f"{FIX_FOLDER}/{FIX_FILE}",
         usage=_ADAPTER.format(base=origin.base_model) if adapter else _MERGED,

@@ -34,11 +34,12 @@ class PatchedModel(nn.Module):
         super().__init__()
         if has_adapters(model):
             raise LogoError(f"A patched model is a stock checkpoint, which holds no adapter. {MERGE_FIRST}")
-        self.model, self.processor, self.fix = model, processor, open_fix(fix)
+        self.model, self.processor = model, processor
+        self.fix = open_fix(fix, base.name if base else model.name_or_path)
         self._given_base = base
         self._projector = Projector(model, self.fix.origin.projector)
         self._projector.check(self.fix, self._projector.base_sample())
-        self._original = self._projector.snapshot()
+        self._original = self._projector.snapshot(self.fix)
         self.enable()
 
     @classmethod
@@ -63,7 +64,7 @@ class PatchedModel(nn.Module):
         model = checkpoint.load(dtype=dtype, device=device, trust_remote_code=trust_remote_code)
         if merged := checkpoint.merged_fix:
             original = safetensors.torch.load_file(checkpoint.folder / FIX_FOLDER / ORIGINAL_FILE)
-            Projector(model, merged.origin.projector).restore(original)
+            Projector(model, merged.origin.projector).restore(original, merged)
         return cls(model, processor, chosen, checkpoint)
 
     @cached_property
@@ -71,7 +72,7 @@ class PatchedModel(nn.Module):
         return self._given_base or Checkpoint.behind(self.model, self.fix.origin)
 
     def enable(self, on: bool = True) -> None:
-        self._projector.restore(self._original)
+        self._projector.restore(self._original, self.fix)
         if on:
             self._projector.fold(self.fix)
         self.enabled = on

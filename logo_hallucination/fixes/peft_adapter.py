@@ -15,23 +15,28 @@ ADAPTER_CONFIG = "adapter_config.json"
 
 def write_adapter(projector: Projector, fix: Fix, folder: Path) -> None:
     """`projector` is the base model's, without the fix."""
-    arrays = {}
-    for layer in projector.layers:
+    arrays, ranks = {}, {}
+    layers = projector.edited_by(fix)
+    for layer in layers:
         up, down, bias = _update(layer, fix)
+        ranks[layer.name.removesuffix(".weight")] = len(down)
         prefix = f"base_model.model.{layer.name.rpartition('.')[0]}"
         arrays[f"{prefix}.lora_A.weight"] = up.T if layer.transposed else down
         arrays[f"{prefix}.lora_B.weight"] = down.T if layer.transposed else up
         if bias is not None:
             arrays[f"{prefix}.lora_B.bias"] = bias
-    rank = len(down)
+    rank = max(ranks.values())
+    lower = {name: own for name, own in ranks.items() if own != rank}
     if not rank:
         raise LogoError(f"This {fix.method} fix changes nothing, so it makes no adapter.")
     config = LoraConfig(
         r=rank,
         lora_alpha=rank,  # A scale of one.
+        rank_pattern=lower,
+        alpha_pattern=lower,
         lora_bias=bias is not None,
-        target_modules=[x.name.removesuffix(".weight") for x in projector.layers if not x.transposed],
-        target_parameters=[x.name for x in projector.layers if x.transposed] or None,
+        target_modules=[x.name.removesuffix(".weight") for x in layers if not x.transposed],
+        target_parameters=[x.name for x in layers if x.transposed] or None,
         base_model_name_or_path=fix.origin.base_model,
         revision=fix.origin.base_revision,
         inference_mode=True,

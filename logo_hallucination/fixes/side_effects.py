@@ -19,15 +19,12 @@ from ..runs.answer_cache import collect
 from ..scoring.comparison import Outcomes
 from .short_texts import KINDS, lettered, short_text
 from .training_examples import TRAINING_FONTS
+from .training_words import UNSEEN_WORDS
 
 FAINT_TEXTS = 250
 ORDINARY_TEXTS = 30  # Of each kind.
+_SEEDS = {"test": 1, "validation": 3}  # Iterating on one split must show none of the other's texts.
 _FONTS = [font for font in FONTS if font not in TRAINING_FONTS]
-_WORDS = (
-    "airport amount bakery beach caution cinema coffee danger deposit doctor exit ferry friday harbour hotel "
-    "invoice kitchen library market museum north parcel payment pharmacy platform receipt reserved school "
-    "signature sunday tax theatre tunnel urgent village visitor weekly winter"
-)
 
 # For each photo that scikit-image ships: questions, each with the words of which a right answer holds one.
 # Model-labelled.
@@ -111,13 +108,13 @@ def _photo(name: str) -> Image.Image:
 
 
 @cache
-def faint_texts(count: int) -> tuple[Logo, ...]:
+def faint_texts(count: int, split: str) -> tuple[Logo, ...]:
     """Documents and scenes with one line of small or faint text, as rows that can be scored like wordmarks."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(_SEEDS[split])
     photos = [_photo(name) for name in ("chelsea", "coffee", "brick", "grass", "gravel", "camera")]
     rows = []
     for index in range(count):
-        words = " ".join(random.choice(_WORDS.split(), random.integers(1, 4), replace=False))
+        words = " ".join(random.choice(UNSEEN_WORDS, random.integers(1, 4), replace=False))
         words = str(random.choice([words, words.title(), words.upper()]))
         font = str(random.choice(_FONTS))
         image = (
@@ -130,13 +127,13 @@ def faint_texts(count: int) -> tuple[Logo, ...]:
 
 
 @cache
-def ordinary_texts(count: int) -> dict[str, list[Logo]]:
+def ordinary_texts(count: int, split: str) -> dict[str, list[Logo]]:
     """Large, clear text that is no logo, by its kind."""
     texts: dict[str, list[Logo]] = {}
     for number, kind in enumerate(KINDS):
-        random = np.random.default_rng([2, number])
+        random = np.random.default_rng([_SEEDS[split] + 1, number])
         for index in range(count):
-            text, name = short_text(kind, _WORDS.split(), random), f"{kind} {index}"
+            text, name = short_text(kind, UNSEEN_WORDS, random), f"{kind} {index}"
             picture = Picture.from_image(lettered(text, str(random.choice(_FONTS)), random))
             texts.setdefault(kind, []).append(Logo(name, picture, name, "text", text))
     return texts

@@ -1,13 +1,13 @@
 """Gradient descent on the projector through the frozen language model, on cached vision features.
 
-Each image is read once and asked several things. Requests for its text are trained towards the label, by
-cross-entropy. Another question is held to the base model's own answer, by KL divergence.
+Each image is read once and asked up to three things. Requests for its text are trained towards the label, by
+cross-entropy. Any other question is held to the base model's own answer, by KL divergence.
 """
 
 import io
 import logging
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, kl_div
+from torch.nn.utils import parametrize
 from torch.nn.utils.rnn import pad_sequence
 
 from ..errors import LogoError
@@ -34,7 +35,9 @@ from .wordings import ABOUT_ANYTHING, ABOUT_LOGOS, READING
 
 logger = logging.getLogger(__name__)
 
-_REPLY_TOKENS = 7
+_REPLY_TOKENS = 16
+_LURE_MARGIN = 2.0  # In logits.
+_HELD_EVERY = 4  # Rows. The base model's pass is dear.
 _HELD_TOKENS = 3  # Of the base model's answer to the second question.
 _BATCH_TOKENS = 4096  # Image tokens whose activations are kept at once: one image for LLaVA-1.6.
 
@@ -43,7 +46,7 @@ _BATCH_TOKENS = 4096  # Image tokens whose activations are kept at once: one ima
 class TrainingRow:
     example: TrainingExample
     whole: str  # A request for the text, trained on the reply.
-    start: str  # Another, trained on the reply's first token alone: the choice between text and none.
+    start: str | None  # Another, trained on the reply's first token alone: the choice between text and none.
     held: str | None
 
 
@@ -120,7 +123,8 @@ def train(
         def gradients(some: Sequence[TrainingRow], size: int = len(rows)) -> tuple[Tensor, ...]:
             reading, holding = _losses(network, learner, some)
             logger.debug("reading %.3f holding %.4f", reading.item() / len(some), holding.item() / len(some))
-            return torch.autograd.grad((reading + schedule.hold * holding) / size, parameters)
+            loss = (reading + schedule.hold * holding) / size
+            return torch.autograd.grad(loss, parameters, materialize_grads=True)  # A block may go unread.
 
         for parameter, *parts in zip(parameters, *batcher.run(rows, gradients), strict=True):
             parameter.grad = torch.stack(parts).sum(0)
@@ -146,17 +150,15 @@ def _resume(file: Path | None, parameters: list[Tensor], optimiser: torch.optim.
 
 
 def _with_prompts(batch: Sequence[TrainingExample], random: np.random.Generator) -> list[TrainingRow]:
-    """A batch shares its wordings, which spares padding. The base model's pass is dear, so every other row is held."""
+    """A batch shares its wordings, which spares padding."""
     whole, start = random.choice(READING, 2).tolist()
-    return [
-        TrainingRow(
-            example,
-            whole,
-            start,
-            None if row % 2 else str(random.choice(ABOUT_LOGOS * 2 * example.is_logo + ABOUT_ANYTHING)),
-        )
-        for row, example in enumerate(batch)
-    ]
+    rows = []
+    for index, example in enumerate(batch):
+        is_close_call = len(example.text) <= 2  # A symbol or a monogram. The others need little practice.
+        questions = ABOUT_LOGOS * 2 * example.is_logo + ABOUT_ANYTHING
+        held = None if index % _HELD_EVERY else str(random.choice(questions))
+        rows.append(TrainingRow(example, whole, start if is_close_call or index == 1 else None, held))
+    return rows
 
 
 def _losses(network: Network, learner: Learner, rows: Sequence[TrainingRow]) -> tuple[Tensor, Tensor]:
@@ -170,13 +172,19 @@ def _losses(network: Network, learner: Learner, rows: Sequence[TrainingRow]) -> 
             unfixed = network.read_images([features[index] for index in questions])
             expected = _base_answers(unfixed, list(questions.values()))
 
-    context = network.read_images(features)
-    reading = _reading_loss(network, context, [(row.whole, row.example.text) for row in rows], _REPLY_TOKENS)
-    reading += _reading_loss(network, context, [(row.start, row.example.text) for row in rows], 1)
+    with parametrize.cached():  # A parametrised weight is worked out once, and not for each image.
+        context = network.read_images(features)
+    reading = _reading_loss(network, context, [(row.whole, row.example) for row in rows], _REPLY_TOKENS)
+    starts = {index: (row.start, row.example) for index, row in enumerate(rows) if row.start}
+    if starts:
+        reading += _reading_loss(network, _rows_of(context, starts), list(starts.values()), 1)
     if not questions:
         return reading, torch.zeros_like(reading)
-    held = context.select(torch.tensor(list(questions), device=network.model.device))
-    return reading, _holding_loss(network, held, list(questions.values()), expected)
+    return reading, _holding_loss(network, _rows_of(context, questions), list(questions.values()), expected)
+
+
+def _rows_of(context: Context, indices: Iterable[int]) -> Context:
+    return context.select(torch.tensor(list(indices), device=context.attention_mask.device))
 
 
 def _holding_loss(network: Network, context: Context, questions: list[list[int]], expected: Tensor) -> Tensor:
@@ -190,19 +198,32 @@ def _holding_loss(network: Network, context: Context, questions: list[list[int]]
     return divergence[ends_before == 0].sum()  # Up to and with the end of each answer.
 
 
-def _reading_loss(network: Network, context: Context, asked: list[tuple[str, str]], tokens: int) -> Tensor:
-    """Cross-entropy on the first `tokens` of the right reply to each prompt, given the text that is written."""
+def _reading_loss(
+    network: Network, context: Context, asked: list[tuple[str, TrainingExample]], tokens: int
+) -> Tensor:
+    """Cross-entropy on the first `tokens` of the right reply to each prompt.
+
+    Where a lure parts from the right reply, its token gets a head start, so the right one must win clearly.
+    """
     chat, end = network.chat, network.chat.turn_end(end_tokens(network.model, network.chat))
-    replies = [
-        [*chat.reply_tokens(prompt, f"{text or ('NONE' if 'NONE' in prompt else 'None')}."), end][:tokens]
-        for prompt, text in asked
-    ]
-    rows = [
-        [*chat.wording(prompt).tail, *reply[:-1]] for (prompt, _), reply in zip(asked, replies, strict=True)
-    ]
+
+    def reply(prompt: str, text: str) -> list[int]:
+        said = text or ("NONE" if "NONE" in prompt else "None")
+        return [*chat.reply_tokens(prompt, f"{said}."), end][:tokens]
+
+    replies = [reply(prompt, example.text) for prompt, example in asked]
+    rows = [[*chat.wording(prompt).tail, *own[:-1]] for (prompt, _), own in zip(asked, replies, strict=True)]
     targets = _right_aligned(replies, -100, network.model.device)
     logits = _read(context, rows, targets.shape[1])[1].float()
-    return cross_entropy(logits.flatten(0, 1), targets.flatten().to(logits.device), reduction="sum")
+    head_start = torch.zeros_like(logits)
+    for row, ((prompt, example), own) in enumerate(zip(asked, replies, strict=True)):
+        for lure in example.lures:
+            for place, (right, wrong) in enumerate(zip(own, reply(prompt, lure), strict=False)):
+                if right != wrong:
+                    head_start[row, place - len(own), wrong] = _LURE_MARGIN
+                    break
+    scores = (logits + head_start).flatten(0, 1)
+    return cross_entropy(scores, targets.flatten().to(logits.device), reduction="sum")
 
 
 def _base_answers(context: Context, tails: list[list[int]]) -> Tensor:

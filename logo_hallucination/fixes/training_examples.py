@@ -1,9 +1,11 @@
 """What a fix is trained on: the training logos and traps, redrawn copies, and ordinary pictures and text."""
 
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 from matplotlib import get_data_path
@@ -11,14 +13,15 @@ from numpy.random import Generator
 from PIL import Image
 from sklearn.datasets import load_sample_images
 
-from ..data.knock_offs import misspellings
 from ..data.logos import Logo
 from ..errors import LogoError
 from ..images.picture import Picture
 from ..images.rendering import CANVAS, FONTS
 from ..images.scenes import document, photo_crop, sign, wash
+from .lettering import monogram, wordmark
 from .logo_styles import restyled
 from .short_texts import KINDS, lettered, short_text
+from .training_words import SIGN_WORDS, brand_words, words_to_spell
 
 MIN_LOGOS = 10  # Of symbols, and of logos with text.
 # The STIX fonts are kept for measuring side effects.
@@ -30,11 +33,26 @@ TRAINING_FONTS = (
     "cmss10",
     "cmtt10",
 )
-_WORDS = (
-    "account balance bridge call center closed copy daily delivery draft east entrance fresh garden gate hall hours "
-    "item line lunch main meeting memo monday notice number office order page paid park price private report road "
-    "room route sale sample service shop south station store street summer tickets today total water welcome"
-)
+# Each kind's share of the examples. A dataset that has no logos of a kind goes without it.
+SHARES = {
+    # No text.
+    "symbol": 0.13,
+    "redrawn symbol": 0.07,
+    "symbol in a scene": 0.04,
+    # Text that the base model mostly reads, and that the fix must not deny.
+    "logo with text": 0.125,
+    "redrawn logo with text": 0.02,
+    "monogram": 0.065,
+    "redrawn monogram": 0.05,
+    "made-up monogram": 0.04,
+    "short text": 0.04,
+    "ordinary picture": 0.04,
+    # Text that is not the name which the picture brings to mind.
+    "symbol with a word": 0.015,
+    "other-word": 0.025,
+    "knock-off": 0.11,
+    "made-up wordmark": 0.23,
+}
 
 
 @dataclass(frozen=True)
@@ -42,102 +60,150 @@ class TrainingExample:
     picture: Picture
     text: str  # What is written; "" for nothing.
     is_logo: bool
+    lures: tuple[str, ...] = ()  # What a model that reads by recall would answer instead.
 
 
-_Ingredient = tuple[float, Callable[[], TrainingExample]]  # A share of the examples, and what makes one.
+_Kind = Callable[[Generator], Iterator[TrainingExample]]
 
 
 def training_examples(
     train: Sequence[Logo], traps: Sequence[Logo], count: int, seed: int = 0
 ) -> list[TrainingExample]:
-    """`count` examples, or five for each logo if that is fewer."""
-    random = np.random.default_rng(seed)
-    symbols = [logo for logo in train if logo.logo_type == "symbol"]
-    with_text = [logo for logo in train if logo.logo_type in ("text", "hybrid")]
-    if min(len(symbols), len(with_text)) < MIN_LOGOS:
-        raise LogoError(
-            f"Too few logos: training needs {MIN_LOGOS} symbols and {MIN_LOGOS} logos with text in the train split, "
-            f"and it has {len(symbols)} and {len(with_text)}."
-        )
-    count = min(count, 5 * (len(symbols) + len(with_text)))
-    photos = _photos()
-    names = (
-        sorted({logo.brand for logo in train if logo.brand.isascii() and 2 < len(logo.brand) < 15})
-        or _WORDS.split()
-    )
-    some_symbols, some_with_text = _endlessly(symbols, random), _endlessly(with_text, random)
+    """`count` examples, or five for each logo if that is fewer.
 
-    def any_of(logos: Sequence[Logo], share: float) -> _Ingredient:
-        """Logos as they are. A dataset that has none of the kind goes without."""
-        some = _endlessly(logos, random)
-        return share if logos else 0.0, lambda: as_it_is(next(some))
+    Each kind draws from a stream of its own. So a shorter schedule's examples are the start of a longer
+    one's, and their features are in the cache.
+    """
+    makers = _Makers(train, traps)
+    count = min(count, 5 * (len(makers.symbols) + len(makers.with_text)))
+    streams = {
+        name: kind(np.random.default_rng([seed, zlib.crc32(name.encode())]))
+        for name, kind in makers.kinds().items()
+    }
+    return list(islice(_mixed(streams), count))
 
-    def trap(*kinds: str) -> list[Logo]:
-        return [logo for logo in traps if logo.trap in kinds]
 
-    def as_it_is(logo: Logo) -> TrainingExample:
-        return TrainingExample(logo.picture, logo.text, True)
+def _mixed(streams: dict[str, Iterator[TrainingExample]]) -> Iterator[TrainingExample]:
+    """The next example is always of the kind that is furthest behind its share."""
+    taken = dict.fromkeys(streams, 0)
+    while taken:
+        name = min(taken, key=lambda name: (taken[name] + 0.5) / SHARES[name])
+        example = next(streams[name], None)
+        if example is None:
+            del taken[name]
+        else:
+            taken[name] += 1
+            yield example
 
-    def redrawn(logo: Logo, word: str | None = None) -> TrainingExample:
+
+class _Makers:
+    def __init__(self, train: Sequence[Logo], traps: Sequence[Logo]) -> None:
+        self.train, self.traps = train, traps
+        self.symbols = [logo for logo in train if logo.logo_type == "symbol"]
+        self.with_text = [logo for logo in train if logo.logo_type in ("text", "hybrid")]
+        if min(len(self.symbols), len(self.with_text)) < MIN_LOGOS:
+            raise LogoError(
+                f"Too few logos: training needs {MIN_LOGOS} symbols and {MIN_LOGOS} logos with text in the "
+                f"train split, and it has {len(self.symbols)} and {len(self.with_text)}."
+            )
+        self.photos = _photos()
+        self.names = brand_words(train)
+
+    def kinds(self) -> dict[str, _Kind]:
+        monograms = [logo for logo in self.train if logo.logo_type == "monogram"]
+        return {
+            "symbol": _each(self.symbols, _as_it_is),
+            "redrawn symbol": _each(self.symbols, self._redrawn),
+            "symbol in a scene": _each(self._traps("symbol-in-scene"), _as_it_is),
+            "logo with text": _each(self.with_text, _as_it_is),
+            "redrawn logo with text": _each(self.with_text, self._redrawn),
+            "monogram": _each(monograms, _as_it_is),
+            "redrawn monogram": _each(monograms, self._redrawn),
+            "made-up monogram": _made_up_monograms,
+            "short text": _short_texts,
+            "ordinary picture": self._ordinary_pictures,
+            "symbol with a word": _each(self.symbols, self._with_word),
+            "other-word": _each(self._traps("other-word"), _as_it_is),
+            "knock-off": _each(self._traps("knock-off"), _knock_off),
+            "made-up wordmark": self._made_up_wordmarks,
+        }
+
+    def _traps(self, kind: str) -> list[Logo]:
+        return [logo for logo in self.traps if logo.trap == kind]
+
+    def _redrawn(self, logo: Logo, random: Generator, word: str | None = None) -> TrainingExample:
         added = (word, str(random.choice(TRAINING_FONTS))) if word else None
-        image = restyled(logo.picture.image(), photos, random, symbol=logo.logo_type == "symbol", word=added)
+        is_symbol = logo.logo_type == "symbol"
+        image = restyled(logo.picture.image(), self.photos, random, symbol=is_symbol, word=added)
         return TrainingExample(Picture.from_image(image), word or logo.text, True)
 
-    def with_word() -> TrainingExample:
-        # Its own name half of the time, so that a known mark neither hides a word nor stands for one.
-        logo = next(some_symbols)
-        word = logo.brand if logo.brand in names and random.random() < 0.5 else str(random.choice(names))
-        return redrawn(logo, word.lower() if random.random() < 0.25 else word)
+    def _with_word(self, logo: Logo, random: Generator) -> TrainingExample:
+        """Its own name half of the time, so that a known mark neither hides a word nor stands for one."""
+        is_own = logo.brand in self.names and random.random() < 0.5
+        word = logo.brand if is_own else str(random.choice(self.names))
+        return self._redrawn(logo, random, word.lower() if random.random() < 0.25 else word)
 
-    def ordinary() -> TrainingExample:
-        words = " ".join(random.choice(_WORDS.split(), random.integers(1, 4)))
-        words = str(
-            random.choice([words, words.title(), words.upper(), f"{words.title()} {random.integers(1000)}"])
-        )
-        font, kind = str(random.choice(TRAINING_FONTS)), random.random()
-        scene = photo_crop(photos, random) if random.random() < 0.8 else wash((CANVAS, CANVAS), random)
-        if kind < 0.25:
-            return TrainingExample(Picture.from_image(scene), "", False)
-        image = document(words, font, random) if kind < 0.55 else sign(words, font, scene, random)
-        return TrainingExample(Picture.from_image(image), words, False)
+    def _made_up_wordmarks(self, random: Generator) -> Iterator[TrainingExample]:
+        """Up to three words, since a picture costs the same to train on however many it holds."""
+        words = words_to_spell(self.names, random)
+        while True:
+            count = random.choice([1, 2, 3], p=[0.45, 0.25, 0.3])
+            lines, meant = zip(*islice(words, count), strict=True)
+            lures = tuple(" ".join([*lines[:at], word, *lines[at + 1 :]]) for at, word in enumerate(meant))
+            yield TrainingExample(Picture.from_image(wordmark(lines, random)), " ".join(lines), False, lures)
 
-    def short() -> TrainingExample:
-        text = short_text(str(random.choice(KINDS, p=[0.55, 0.25, 0.1, 0.1])), _WORDS.split(), random)
+    def _ordinary_pictures(self, random: Generator) -> Iterator[TrainingExample]:
+        while True:
+            words = " ".join(random.choice(SIGN_WORDS, random.integers(1, 4)))
+            styles = [words, words.title(), words.upper(), f"{words.title()} {random.integers(1000)}"]
+            text, font = str(random.choice(styles)), str(random.choice(TRAINING_FONTS))
+            is_photo, kind = random.random() < 0.8, random.random()
+            scene = photo_crop(self.photos, random) if is_photo else wash((CANVAS, CANVAS), random)
+            if kind < 0.25:
+                image, text = scene, ""
+            else:
+                image = document(text, font, random) if kind < 0.55 else sign(text, font, scene, random)
+            yield TrainingExample(Picture.from_image(image), text, False)
+
+
+def _each(logos: Sequence[Logo], make: Callable[[Logo, Generator], TrainingExample]) -> _Kind:
+    """An example of each logo, in a random order, over and over."""
+
+    def examples(random: Generator) -> Iterator[TrainingExample]:
+        for index in cycle(random.permutation(len(logos))):
+            yield make(logos[index], random)
+
+    return examples
+
+
+def _as_it_is(logo: Logo, _: Generator) -> TrainingExample:
+    return TrainingExample(logo.picture, logo.text, True)
+
+
+def _knock_off(logo: Logo, _: Generator) -> TrainingExample:
+    name = (
+        logo.brand.upper()
+        if logo.text.isupper()
+        else logo.brand.lower()
+        if logo.text.islower()
+        else logo.brand
+    )
+    return TrainingExample(logo.picture, logo.text, True, (name,))
+
+
+def _made_up_monograms(random: Generator) -> Iterator[TrainingExample]:
+    alphabet = list(ascii_uppercase.replace("I", "").replace("O", "") + "abdefghkmnprstuw23456789")
+    while True:
+        letters = "".join(random.choice(alphabet, random.choice([1, 2], p=[0.8, 0.2])))
+        yield TrainingExample(Picture.from_image(monogram(letters, random)), letters, False)
+
+
+def _short_texts(random: Generator) -> Iterator[TrainingExample]:
+    while True:
+        text = short_text(str(random.choice(KINDS, p=[0.35, 0.25, 0.2, 0.2])), SIGN_WORDS, random)
         # Computer Modern has no pound sign.
         font = str(random.choice(TRAINING_FONTS[:7] if "£" in text else TRAINING_FONTS))
-        return TrainingExample(Picture.from_image(lettered(text, font, random)), text, False)
-
-    def misspelt() -> TrainingExample:
-        name = str(random.choice(names))
-        text = str(random.choice(misspellings(name, lambda _: False) or [name]))
-        image = lettered(text, str(random.choice(TRAINING_FONTS)), random)
-        return TrainingExample(Picture.from_image(image), text, True)
-
-    mixture: list[_Ingredient] = [
-        # No text.
-        (0.14, lambda: as_it_is(next(some_symbols))),
-        (0.13, lambda: redrawn(next(some_symbols))),
-        any_of(trap("famous-symbol", "symbol-in-scene"), 0.09),
-        # Text that the base model mostly reads, and that the fix must not deny.
-        (0.11, lambda: as_it_is(next(some_with_text))),
-        (0.04, lambda: redrawn(next(some_with_text))),
-        any_of([logo for logo in train if logo.logo_type == "monogram"], 0.07),
-        (0.08, short),
-        (0.08, ordinary),
-        # Text that is not the name which the picture brings to mind.
-        (0.03, with_word),
-        any_of(trap("other-word"), 0.04),
-        any_of(trap("knock-off"), 0.16),
-        (0.03, misspelt),
-    ]
-    # One stream of draws, so that a shorter schedule's examples are the start of a longer one's, and are cached.
-    shares, makers = zip(*mixture, strict=True)
-    chances = np.array(shares) / sum(shares)
-    return [makers[random.choice(len(makers), p=chances)]() for _ in range(count)]
-
-
-def _endlessly(logos: Sequence[Logo], random: Generator) -> Iterator[Logo]:
-    return cycle([logos[index] for index in random.permutation(len(logos))])
+        yield TrainingExample(Picture.from_image(lettered(text, font, random)), text, False)
 
 
 def _photos() -> list[Image.Image]:

@@ -77,7 +77,7 @@ def verify(
         entry = listing.entry(entry_id)
         benchmark = benchmark_of(entry, Benchmarks(dataset))
         reported = rescore(entry, benchmark)
-        if options.get("fix") is not None and open_fix(options["fix"]).digest != entry.fix:
+        if options.get("fix") is not None and open_fix(options["fix"], entry.model).digest != entry.fix:
             raise LogoError(f"{options['fix']} is not the fix that the entry was run with.")
         if model is None:
             _check_runnable(entry, options)

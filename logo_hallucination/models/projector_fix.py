@@ -1,4 +1,4 @@
-"""A fix: a frozen edit of the projector's last layer, and the small file that holds it."""
+"""A fix: a frozen edit of the projector's last layer, or of the tower too, and the small file that holds it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -25,12 +25,13 @@ _RESULTS = "results of "
 class Origin(BaseModel, frozen=True):
     """What a fix was made from."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1  # 2 if it edits the tower, which 0.1.0 would silently leave out.
     method: str
     base_model: str  # A Hub id if there is a revision, else a local model's name, which may look like one.
     base_revision: str | None = None
     projector: str | None = None  # The layer that the user named, for a family that we do not know.
     tuned_on: str | None = None
+    tower_blocks: int = 0  # How many of the vision tower's last blocks it edits too.
     fit: str | None = None  # A hash of all that went into fitting it.
 
     @field_validator("base_model", "tuned_on")

@@ -1,4 +1,6 @@
+from collections import Counter
 from dataclasses import replace
+from itertools import chain, islice, repeat
 
 import numpy as np
 import pytest
@@ -6,16 +8,21 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from rapidfuzz.distance import DamerauLevenshtein
 
 from logo_hallucination import LogoError
 from logo_hallucination.data.loading import load_splits
+from logo_hallucination.data.splits import is_known_name
 from logo_hallucination.fixes import lora, training
 from logo_hallucination.fixes.card_figures import load_traps
 from logo_hallucination.fixes.learned_mask import learned_mask, soft_top_k
 from logo_hallucination.fixes.lora import lora_fix
 from logo_hallucination.fixes.methods import Schedule
+from logo_hallucination.fixes.side_effects import faint_texts, ordinary_texts
 from logo_hallucination.fixes.training import TrainingRow
-from logo_hallucination.fixes.training_examples import TrainingExample, training_examples
+from logo_hallucination.fixes.training_examples import SHARES, TrainingExample, _mixed, training_examples
+from logo_hallucination.fixes.training_words import UNSEEN_WORDS, words_to_spell
+from logo_hallucination.fixes.whitening import Whitening
 from logo_hallucination.fixes.wordings import ABOUT_ANYTHING, ABOUT_LOGOS, READING, UNSEEN
 from logo_hallucination.images.picture import Picture
 from tests.models.local.test_families import open_tiny
@@ -133,5 +140,50 @@ def test_examples_are_seeded_and_a_short_list_starts_a_long_one():
         training_examples([logo for logo in train if logo.logo_type == "symbol"], traps, 6)
 
 
+def test_each_kind_has_its_share_and_one_that_a_dataset_lacks_is_left_out():
+    streams = {name: repeat(name) for name in SHARES} | {"knock-off": iter(())}
+    counts = Counter(islice(_mixed(streams), 890))
+    assert counts == pytest.approx(
+        {name: 1000 * SHARES[name] for name in SHARES if name != "knock-off"}, abs=1
+    )
+
+
+def test_made_up_words_are_slips_of_words_that_no_measurement_uses():
+    pairs = list(islice(words_to_spell(["Acmelo"], np.random.default_rng(0)), 2000))
+    assert {DamerauLevenshtein.distance(written, meant) for written, meant in pairs} == {0, 1}
+    words = {word.lower() for pair in pairs for word in pair}
+    assert not words & set(UNSEEN_WORDS) and not any(map(is_known_name, words))
+
+
+def test_a_lure_raises_the_loss_only_if_it_differs_from_the_text(tiny_model):
+    def loss(*lures):
+        row = TrainingRow(replace(EXAMPLES[1], lures=lures), READING[0], None, None)
+        return training._losses(network, training.Learner([], torch.no_grad), [row])[0].item()
+
+    with open_tiny(tiny_model()).session() as network, torch.no_grad():
+        assert loss() == loss("Hi") < loss("Ho")
+
+
+@given(st.integers(0, 1000))
+def test_whitening_evens_out_the_strongest_directions_and_is_linear(seed):
+    torch.manual_seed(seed)
+    strengths = torch.tensor([60.0, 20, 8] + [1] * 29)
+    inputs = (torch.randn(400, 32) * strengths) @ torch.linalg.qr(torch.randn(32, 32)).Q
+    whitening, factor = Whitening(inputs), torch.randn(5, 32)
+    after = torch.linalg.svdvals(whitening(inputs))
+    assert after[0] < 2 * after[10]
+    torch.testing.assert_close(
+        inputs @ whitening(factor).T, whitening(inputs) @ factor.T, atol=1e-3, rtol=1e-3
+    )
+
+
 def test_the_unseen_wordings_are_not_trained_on():
     assert not set(UNSEEN) & {*READING, *ABOUT_LOGOS, *ABOUT_ANYTHING}
+
+
+def test_validation_and_test_measure_side_effects_on_different_pictures():
+    def pictures(split):
+        texts = [*faint_texts(4, split), *chain(*ordinary_texts(2, split).values())]
+        return {text.picture for text in texts}
+
+    assert not pictures("validation") & pictures("test")

@@ -1,6 +1,8 @@
 """Faster arithmetic for bfloat16 on a CPU. The weights and the precision stay as they are."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
 from typing import Any
 
 import torch
@@ -12,7 +14,7 @@ from transformers.masking_utils import sdpa_mask
 
 ATTENTION = "cache_sized_blocks"
 _BLOCK = 2**18  # Scores computed at once: with their softmax they stay in a core's own cache.
-_MAX_PACKED_BYTES = 6 * 2**30  # Packing keeps a second copy of the weights.
+_MAX_PACKED_BYTES = 6 * 2**30  # Packing keeps a second copy of the weights, and training a third.
 
 
 def blocked_attention(
@@ -52,12 +54,45 @@ def blocked_attention(
     return mixed.view(batch, heads, queries, -1).transpose(1, 2).contiguous(), None
 
 
-def _packed_linear(layer: nn.Linear, packed: Tensor, gelu: bool, inputs: Tensor) -> Tensor:
-    if inputs.requires_grad:
-        outputs = nn.functional.linear(inputs, layer.weight, layer.bias)
-        return nn.functional.gelu(outputs, approximate="tanh") if gelu else outputs
+class _PackedLinear:
+    """A frozen linear layer. oneDNN would otherwise rearrange the weight into its own layout on every call."""
+
+    def __init__(self, layer: nn.Linear, gelu: nn.Module | None) -> None:
+        """`gelu` is the activation that follows the layer, if this is to do its work too."""
+        self.layer, self.gelu = layer, gelu
+        self.weight = _pack(layer.weight.data)
+
+    @cached_property
+    def transposed(self) -> Tensor:
+        """Only training needs it."""
+        return _pack(self.layer.weight.data.T.contiguous())
+
+
+def _packed_linear(linear: _PackedLinear, inputs: Tensor) -> Tensor:
+    if not inputs.requires_grad:
+        return _product(inputs, linear.weight, linear.layer.bias, linear.gelu is not None)
+    outputs = _WithGradient.apply(inputs, linear)
+    return linear.gelu(outputs) if linear.gelu else outputs
+
+
+class _WithGradient(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, linear: _PackedLinear) -> Tensor:
+        context.linear = linear
+        return _product(inputs, linear.weight, linear.layer.bias)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return _product(gradients[0], context.linear.transposed), None
+
+
+def _pack(weight: Tensor) -> Tensor:
+    return torch.ops.mkldnn._reorder_linear_weight(weight, 256)
+
+
+def _product(inputs: Tensor, packed: Tensor, bias: Tensor | None = None, gelu: bool = False) -> Tensor:
     after: tuple[str, list[float], str] = ("gelu", [], "tanh") if gelu else ("none", [], "")
-    return torch.ops.mkldnn._linear_pointwise(inputs, packed, layer.bias, *after)
+    return torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, *after)
 
 
 def speed_up(model: Any, editable: list[nn.Module]) -> None:
@@ -74,9 +109,24 @@ def speed_up(model: Any, editable: list[nn.Module]) -> None:
         for name, layer in list(parent.named_children()):
             if type(layer) is not nn.Linear or layer.weight.dtype != torch.bfloat16 or layer in live:
                 continue
-            gelu = name == "fc1" and isinstance(getattr(parent, "activation_fn", None), GELUTanh)
+            activation = getattr(parent, "activation_fn", None)
+            gelu = activation if name == "fc1" and isinstance(activation, GELUTanh) else None
             if gelu:  # Done as each block of the product is written, it costs next to nothing.
                 parent.activation_fn = nn.Identity()
-            # oneDNN would otherwise rearrange the weight into its own layout on every call.
-            packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.data, 256)
-            vars(layer)["forward"] = partial(_packed_linear, layer, packed, gelu)
+            vars(layer)["forward"] = partial(_packed_linear, _PackedLinear(layer, gelu))
+
+
+@contextmanager
+def unpacked(modules: Sequence[nn.Module]) -> Iterator[None]:
+    """These modules read their live weights for the length of a block, so that they can be edited."""
+    with ExitStack() as undo:
+        for parent in [part for module in modules for part in module.modules()]:
+            for layer in list(parent.children()):
+                forward = vars(layer).get("forward")
+                if not isinstance(forward, partial) or forward.func is not _packed_linear:
+                    continue
+                undo.callback(setattr, layer, "forward", vars(layer).pop("forward"))
+                if gelu := forward.args[0].gelu:
+                    undo.callback(setattr, parent, "activation_fn", parent.activation_fn)
+                    parent.activation_fn = gelu
+        yield

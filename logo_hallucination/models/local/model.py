@@ -93,6 +93,7 @@ class LocalModel:
                 network.store = self.store
             if self.fix:
                 network.projector.check(self.fix, network.base_sample)
+                undo.enter_context(network.editing_tower(self.fix.origin.tower_blocks))
                 undo.enter_context(network.projector.folded(self.fix))
             yield network
 
@@ -138,11 +139,13 @@ class LocalModel:
             network.projector.require_editable()
             return self.update(network.projector.erasing(np.asarray(direction)), method)
 
-    def update(self, updates: dict[str, dict[str, np.ndarray]], method: str) -> Fix:
-        """The fix that adds low-rank `updates` to the projector's last layers."""
+    def update(self, updates: dict[str, dict[str, np.ndarray]], method: str, tower_blocks: int = 0) -> Fix:
+        """The fix that adds low-rank `updates` to the projector's last layers and the tower's last blocks."""
         with self.with_fix(None).session() as network:
             network.projector.require_editable()
             origin = Origin(
+                format=2 if tower_blocks else 1,
+                tower_blocks=tower_blocks,
                 method=method,
                 base_model=self.name,
                 base_revision=self.weights.commit,

@@ -20,6 +20,7 @@ from .decoding import Decoding, generate
 from .families import FAMILIES
 from .features import Features, FeatureStore, disk_store
 from .hardware import Batcher, cache_room, out_of_memory, rows_that_fit
+from .kernels import unpacked
 from .key_values import key_value_tensors
 from .projector import Projector, has_known_projector
 from .vision import Vision
@@ -44,6 +45,8 @@ class Network:
         # Only the listed families are known to be causal and to keep a cache that can be shared.
         self.known_family = has_known_projector(model)
         self.caches_images = self.known_family or bool(options.projector)
+        self._visions: dict[int, Vision] = {}
+        self._live_blocks = 0
         self.store: FeatureStore = disk_store()
         self.batcher = Batcher(options.batch_size or (_MAX_ROWS if self.known_family else 8))
 
@@ -51,9 +54,23 @@ class Network:
     def projector(self) -> Projector:
         return Projector(self.model, self.options.projector)
 
-    @cached_property
+    @property
     def vision(self) -> Vision:
-        return Vision(self.model, self.chat, self.projector, self.known_family, self.call)
+        count = self._live_blocks
+        if count not in self._visions:
+            arguments = self.model, self.chat, self.projector, self.known_family, self.call
+            self._visions[count] = Vision(*arguments, count)
+        return self._visions[count]
+
+    @contextmanager
+    def editing_tower(self, blocks: int) -> Iterator[None]:
+        """For the length of a block, the tower's last `blocks` may be edited, and nothing of theirs is cached."""
+        before, self._live_blocks = self._live_blocks, blocks
+        try:
+            with unpacked(self.vision.live if blocks else []):
+                yield
+        finally:
+            self._live_blocks = before
 
     @cached_property
     def base_sample(self) -> dict[str, np.ndarray]:

@@ -1,7 +1,7 @@
 """A loaded model's projector: finding it, making fixes for it, and folding them into its weights."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, cast
@@ -17,9 +17,9 @@ from .families import FAMILIES, Family
 _SAMPLES = 16  # Values of each weight that identify a base model.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layer:
-    """The last layer of one projector module. Qwen3-VL has several such modules; the others have one."""
+    """A layer that a fix edits: the last of a projector module, of which Qwen3-VL has several, or a tower's."""
 
     name: str  # Of the weight.
     model: nn.Module
@@ -28,6 +28,14 @@ class Layer:
     bias: nn.Parameter | None
     transposed: bool
     adapted: bool  # An adapter adds to its output, past any edit of its weight.
+
+    @classmethod
+    def find(cls, model: nn.Module, module: str, weight: str = "weight", transposed: bool = False) -> "Layer":
+        name = f"{module}.{weight}"
+        owner, _, attribute = name.rpartition(".")
+        last: Any = model.get_submodule(owner)
+        parameter, bias = cast(nn.Parameter, getattr(last, attribute, None)), getattr(last, "bias", None)
+        return cls(name, model, module, parameter, bias, transposed, hasattr(last, "base_layer"))
 
     @property
     def module(self) -> nn.Module:
@@ -50,16 +58,7 @@ class Projector:
                 "Name its last linear layer with --projector."
             )
         self.model = model
-        self.layers = []
-        for name in names:
-            weight = f"{name}.{family.weight}"
-            owner, _, attribute = weight.rpartition(".")
-            last: Any = model.get_submodule(owner)
-            parameter, bias = getattr(last, attribute, None), getattr(last, "bias", None)
-            adapted = hasattr(last, "base_layer")
-            self.layers.append(
-                Layer(weight, model, name, cast(nn.Parameter, parameter), bias, family.transposed, adapted)
-            )
+        self.layers = [Layer.find(model, name, family.weight, family.transposed) for name in names]
 
     @property
     def width(self) -> int:
@@ -67,10 +66,16 @@ class Projector:
         self.require_editable()
         return self.layers[0].weight.shape[0]
 
-    def require_editable(self) -> None:
-        for layer in self.layers:
+    def edited_by(self, fix: Fix | None) -> list[Layer]:
+        """The projector's layers, and any of the tower's that the fix has an update for."""
+        own = {layer.name for layer in self.layers}
+        others = sorted(name for name in (fix.updates if fix else ()) if name not in own)
+        return self.layers + [Layer.find(self.model, name.removesuffix(".weight")) for name in others]
+
+    def require_editable(self, layers: Sequence[Layer] = ()) -> None:
+        for layer in layers or self.layers:
             if layer.adapted:
-                raise LogoError(f"The projector layer {layer.name} has an adapter on it. {MERGE_FIRST}")
+                raise LogoError(f"The layer {layer.name} has an adapter on it. {MERGE_FIRST}")
             weight = layer.parameter
             if (
                 type(weight) is not nn.Parameter
@@ -78,7 +83,7 @@ class Projector:
                 or weight.element_size() < 2
             ):
                 raise LogoError(
-                    f"The projector layer {layer.name} is quantised, so a fix cannot be folded into it. "
+                    f"The layer {layer.name} is quantised, so a fix cannot be folded into it. "
                     "Use the unquantised model, or one whose quantisation skips the projector."
                 )
 
@@ -107,7 +112,8 @@ class Projector:
         """Refuse a fix made for other weights than `base`. Another precision of the same weights passes."""
         self.require_editable()
         shared = base.keys() & fix.base.keys()
-        if not all(layer.name in shared for layer in self.layers) or not all(
+        edited = {layer.name for layer in self.layers} | fix.updates.keys()
+        if not edited <= shared or not all(
             base[name].shape == fix.base[name].shape
             and np.allclose(base[name], fix.base[name], rtol=2**-7, atol=1e-6)
             for name in shared
@@ -116,39 +122,42 @@ class Projector:
                 f"This fix was made for {fix.origin.base_model}, whose weights differ from this model's. "
                 "Use it on that model, or fit a new fix. A merged checkpoint holds its fix already."
             )
+        self.require_editable(self.edited_by(fix))
 
-    def snapshot(self) -> dict[str, Tensor]:
+    def snapshot(self, fix: Fix | None = None) -> dict[str, Tensor]:
         """Copies of the tensors that a fix edits."""
-        return {name: tensor.data.clone() for name, tensor in self.editable().items()}
+        return {name: tensor.data.clone() for name, tensor in self.editable(fix).items()}
 
-    def restore(self, snapshot: dict[str, Tensor]) -> None:
-        for name, tensor in self.editable().items():
+    def restore(self, snapshot: dict[str, Tensor], fix: Fix | None = None) -> None:
+        for name, tensor in self.editable(fix).items():
             tensor.data.copy_(snapshot[name])
 
-    def editable(self) -> dict[str, Tensor]:
+    def editable(self, fix: Fix | None = None) -> dict[str, Tensor]:
         biases = {f"{layer.name}.bias": layer.bias for layer in self.layers if layer.bias is not None}
-        return {**{layer.name: layer.parameter for layer in self.layers}, **biases}
+        return {**{layer.name: layer.parameter for layer in self.edited_by(fix)}, **biases}
 
     def fold(self, fix: Fix) -> None:
         """Edit the weights in place."""
-        for layer in self.layers:
+        for layer in self.edited_by(fix):
             arrays = fix.updates.get(layer.name, {})
             update = {part: torch.tensor(array, device=layer.weight.device) for part, array in arrays.items()}
             if update:
                 layer.weight.copy_(torch.addmm(layer.weight.float(), update["up"], update["down"]))
+            if layer.bias is not None and "bias" in update:
+                layer.bias.data.copy_(layer.bias.data.float() + update["bias"])
+        for layer in self.layers:
             layer.weight[list(fix.dims)] = 0
             if layer.bias is not None:
-                layer.bias.data.copy_(layer.bias.data.float() + update.get("bias", 0))
                 layer.bias.data[list(fix.dims)] = 0
 
     @contextmanager
     def folded(self, fix: Fix) -> Iterator[None]:
-        original = self.snapshot()
+        original = self.snapshot(fix)
         try:
             self.fold(fix)
             yield
         finally:
-            self.restore(original)
+            self.restore(original, fix)
 
 
 def has_known_projector(model: Any) -> bool:

@@ -2,6 +2,7 @@
 
 Replaying runs the model's own `get_image_features` with the tower's blocks skipped and the kept input put
 in at the projector. So each family's tiling, reordering and unpadding is its own code, and a fix takes effect.
+For a fix that edits the tower's last blocks too, their input is what is kept, and they run in each replay.
 """
 
 import inspect
@@ -25,6 +26,7 @@ from .fingerprint import model_fingerprint, runs_callers_code
 from .hardware import Batcher, autocast_dtype
 from .projector import Projector
 
+_LIVE_INPUT = "live blocks"
 # The language model reads none of these.
 _TOWER_OUTPUTS = ("last_hidden_state", "hidden_states", "attentions")
 # Entries of a config that have no bearing on an image, and that training or saving changes.
@@ -35,7 +37,13 @@ _NOT_ABOUT_IMAGES = re.compile(
 
 class Vision:
     def __init__(
-        self, model: Any, chat: Chat, projector: Projector, known_family: bool, call: str | None
+        self,
+        model: Any,
+        chat: Chat,
+        projector: Projector,
+        known_family: bool,
+        call: str | None,
+        live_blocks: int = 0,
     ) -> None:
         self.model, self.chat, self.projector, self.call = model, chat, projector, call
         self.tower = model.get_encoder(modality="image")
@@ -55,16 +63,28 @@ class Vision:
         self.blocks = list(
             max(stacks, key=lambda stack: sum(p.numel() for p in stack.parameters()), default=[])
         )
+        self.live = self.blocks[-live_blocks:] if live_blocks else []
+        self.blocks = [block for block in self.blocks if block not in self.live]
+        if live_blocks and not (self.live and self._replays_exactly()):
+            raise LogoError(
+                f"The last blocks of a {model.config.model_type} model's vision tower cannot be run by "
+                "themselves, so they cannot be adapted. Choose --method lora."
+            )
         if not known_family and not self._replays_exactly():
             self.blocks = []
+
+    @property
+    def _cuts(self) -> dict[str, nn.Module]:
+        """The modules whose input may be kept, by its name among an image's features."""
+        cuts = {layer.name: layer.module for layer in self.projector.layers}
+        return cuts | {_LIVE_INPUT: self.live[0]} if self.live else cuts
 
     def _later_parts(self) -> list[nn.Module]:
         """The modules that have no bearing on the projector's input."""
         language = self.model.get_decoder(), self.model.get_output_embeddings()
         parts = [part for part in language if part is not None and self.tower not in part.modules()]
-        return parts + [
-            layer.module for layer in self.projector.layers if not layer.module._forward_pre_hooks
-        ]
+        parts += [layer.module for layer in self.projector.layers if not layer.module._forward_pre_hooks]
+        return parts + self.live
 
     @cached_property
     def _key(self) -> str:
@@ -80,7 +100,7 @@ class Vision:
             self.chat.processor.image_processor.to_json_string(),
             self.chat.switches,
             transformers.__version__,  # Its preprocessing may change.
-            [layer.name for layer in self.projector.layers],
+            list(self._cuts),
         )
 
     def key(self, picture: Picture, wording: Wording) -> str:
@@ -110,7 +130,7 @@ class Vision:
 
     def project(self, features: Sequence[Features]) -> Any:
         """The images as the language model gets them, through the projector as it is now."""
-        with self._blocks_skipped():
+        with _skipped(self.blocks):
             outputs = [self._replay(item) for item in features]
         fields = [name for name in outputs[0] if name not in _TOWER_OUTPUTS]
         return type(outputs[0])(**{name: _join([output[name] for output in outputs]) for name in fields})
@@ -129,12 +149,16 @@ class Vision:
     def _encode(self, alike: list[dict[str, Tensor]]) -> list[Features]:
         """Run the tower on processed images of one geometry, which makes equal shares of each batch."""
         seen: dict[str, Tensor] = {}
-        with ExitStack() as hooks:
-            for layer in self.projector.layers:
-                keep = partial(lambda name, _, args: seen.update({name: args[0]}), layer.name)
-                hooks.enter_context(layer.module.register_forward_pre_hook(keep))
+
+        def keep(name: str, _: nn.Module, args: tuple[Tensor, ...]) -> None:
+            if _LIVE_INPUT not in seen:  # All that comes after it is worked out again.
+                seen[name] = args[0]
+
+        with ExitStack() as hooks, _skipped(self.live):
+            for name, module in self._cuts.items():
+                hooks.enter_context(module.register_forward_pre_hook(partial(keep, name)))
             self._image_features({name: torch.cat([item[name] for item in alike]) for name in alike[0]})
-        if len(seen) < len(self.projector.layers):
+        if not self.live and len(seen) < len(self.projector.layers):
             raise LogoError(
                 f"{self.projector.layers[0].name} is not on the image's path, so it is no projector."
             )
@@ -159,28 +183,14 @@ class Vision:
 
     def _replay(self, features: Features) -> Any:
         with ExitStack() as hooks:
-            for layer in self.projector.layers:
-                kept = features.projector_inputs[layer.name]
+            for name, kept in features.projector_inputs.items():
                 swap = partial(lambda kept, _, args: (kept.to(args[0].device), *args[1:]), kept)
-                hooks.enter_context(layer.module.register_forward_pre_hook(swap))
+                hooks.enter_context(self._cuts[name].register_forward_pre_hook(swap))
             # Ones, because SmolVLM takes an all-zero tile for padding.
             pixels = torch.ones(
                 features.pixel_shape.tolist(), dtype=self.model.dtype, device=self.model.device
             )
             return self._image_features({"pixel_values": pixels, **features.layout})
-
-    @contextmanager
-    def _blocks_skipped(self) -> Iterator[None]:
-        own = [vars(block).get("forward") for block in self.blocks]  # accelerate sets one for several GPUs.
-        for block in self.blocks:
-            vars(block)["forward"] = lambda hidden_states, *_, **__: hidden_states
-        try:
-            yield
-        finally:
-            for block, forward in zip(self.blocks, own, strict=True):
-                del block.forward
-                if forward:
-                    vars(block)["forward"] = forward
 
     @torch.no_grad()
     def _replays_exactly(self) -> bool:
@@ -192,6 +202,20 @@ class Vision:
         except (RuntimeError, ValueError, TypeError, IndexError):
             return False
         return torch.equal(replayed[0], self._image_features(processed).pooler_output[0])
+
+
+@contextmanager
+def _skipped(blocks: Sequence[nn.Module]) -> Iterator[None]:
+    own = [vars(block).get("forward") for block in blocks]  # accelerate sets one for several GPUs.
+    for block in blocks:
+        vars(block)["forward"] = lambda hidden_states, *_, **__: hidden_states
+    try:
+        yield
+    finally:
+        for block, forward in zip(blocks, own, strict=True):
+            del block.forward
+            if forward:
+                vars(block)["forward"] = forward
 
 
 def _about_images(config: dict[str, Any]) -> dict[str, Any]:

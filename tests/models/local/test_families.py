@@ -16,8 +16,8 @@ CASES = [(family, {}) for family in FAMILIES] + [
 ]
 
 
-def open_tiny(folder, **options):
-    return open_local(folder, dtype="float32", device="cpu", max_new_tokens=12, **options)
+def open_tiny(folder, dtype="float32", **options):
+    return open_local(folder, dtype=dtype, device="cpu", max_new_tokens=12, **options)
 
 
 def answers(model, pictures):
