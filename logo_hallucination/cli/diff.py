@@ -39,6 +39,8 @@ def diff(
     """
     try:
         failed = _compare(runs, out, fail_on_regression)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        raise Exit(NO_COMPARISON) from None
     except Exception as error:
         print(explain(error) if isinstance(error, FAILURES) else traceback.format_exc(), file=sys.stderr)
         raise Exit(NO_COMPARISON) from None

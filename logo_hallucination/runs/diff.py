@@ -142,14 +142,14 @@ def _contrast(
         for logo_id, old, new in zip(ids, before, after, strict=True)
         if (old.verdict, old.brand_leak) != (new.verdict, new.brand_leak)
     ]
-    regressions = [
-        each for each in GATED if each in changes and _is_worse(each, changes[each], before, after)
-    ]
+    worse = [each for each in GATED if each in changes and _looks_worse(each, changes[each].change)]
+    regressions = [each for each in worse if _is_beyond_chance(each, before, after)]
+    doubts = [each for each in worse if each not in regressions]
     score = Difference(None, None, None, 0)
     if "exact_match" in changes:
         changes[CHARACTER_ERRORS] = _character_errors(before, after)
         score = score_change(before, after, "trap_score" if "trapped_rate" in changes else "score")
-    return Contrast(name, changes, groups, score, regressions, changed)
+    return Contrast(name, changes, groups, score, regressions, doubts, changed)
 
 
 def _changes(
@@ -180,10 +180,12 @@ def _character_errors(before: Sequence[Judgement], after: Sequence[Judgement]) -
     return RateChange(Rate(*astuple(per_character(old))), Rate(*astuple(per_character(new))), change)
 
 
-def _is_worse(name: str, rates: RateChange, before: Sequence[Judgement], after: Sequence[Judgement]) -> bool:
-    """The interval respects brands, but is too bold where few logos changed. The exact test is not."""
-    paired, change = Paired.measured(name, before, after), rates.change
+def _looks_worse(name: str, change: Difference) -> bool:
     assert change.low is not None and change.high is not None
-    if GATED[name] == "lower":
-        return change.high < 0 and Paired(paired.after, paired.before).rise_p() <= FALSE_ALARMS / len(GATED)
-    return change.low > 0 and paired.rise_p() <= FALSE_ALARMS / len(GATED)
+    return change.high < 0 if GATED[name] == "lower" else change.low > 0
+
+
+def _is_beyond_chance(name: str, before: Sequence[Judgement], after: Sequence[Judgement]) -> bool:
+    """An interval respects brands, but is too bold where few logos changed. The exact test is not."""
+    sides = (after, before) if GATED[name] == "lower" else (before, after)
+    return Paired.measured(name, *sides).rise_p() <= FALSE_ALARMS / len(GATED)

@@ -1,6 +1,6 @@
 """A diff's tables, its page and its folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
@@ -34,12 +34,13 @@ def verdicts(found: Diff) -> list[str]:
     """For each later run, a sentence on whether it regressed."""
     sentences = []
     for contrast in found.contrasts:
-        worse = [
-            f"{LABELS[name].lower()} {points(contrast.changes[name].change)}" for name in contrast.regressions
-        ]
-        if worse:
+        if contrast.regressions:
+            worse = _listed(contrast, contrast.regressions)
+            sentences.append(f"Regression: {contrast.name} is worse than {found.baseline} in {worse}.")
+        elif contrast.doubts:
             sentences.append(
-                f"Regression: {contrast.name} is worse than {found.baseline} in {'; '.join(worse)}."
+                f"Undecided: {contrast.name} looks worse than {found.baseline} in "
+                f"{_listed(contrast, contrast.doubts)}, but too few logos changed to rule out chance."
             )
         elif not found.gated:
             sentences.append(f"Not tested: {contrast.name} has none of the rates that can regress.")
@@ -48,6 +49,10 @@ def verdicts(found: Diff) -> list[str]:
                 f"No regression: {contrast.name} is not worse than {found.baseline} beyond chance."
             )
     return sentences
+
+
+def _listed(contrast: Contrast, names: Sequence[str]) -> str:
+    return "; ".join(f"{LABELS[name].lower()} {points(contrast.changes[name].change)}" for name in names)
 
 
 def rates_table(found: Diff) -> Table:

@@ -46,6 +46,7 @@ class Contrast:
     groups: dict[str, dict[str, dict[str, RateChange]]] = field(repr=False)  # By grouping, group and measure.
     score: Difference  # In the ranking score of the run's config.
     regressions: list[str]  # The gated measures that are worse beyond chance.
+    doubts: list[str]  # Those whose interval says so, on too few changed logos for the exact test.
     changed: list[ChangedLogo] = field(repr=False)
 
 

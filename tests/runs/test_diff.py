@@ -59,6 +59,12 @@ def test_only_a_loss_beyond_chance_is_a_regression(run, mistakes, regressions):
     assert not diff(bad, good).regressed
 
 
+def test_a_loss_on_too_few_logos_is_not_called_no_regression(run):
+    result = command(run("a").folder, run("b", wrong(SYMBOLS[:5])).folder, "--fail-on-regression")
+    assert result.exit_code == 0
+    assert result.stdout.startswith("Undecided: b looks worse than a in hallucination rate +1.1")
+
+
 def test_the_character_error_rate_changes_as_the_runs_own_figures_do(run):
     good, bad = run("good", wrong(WORDS[:1]), written=False), run("bad", wrong(WORDS[:20]), written=False)
     rates = diff(good, bad).contrasts[0].changes["character_error_rate"]
