@@ -38,13 +38,20 @@ class Planted(LocalModel):
         (tokens,) = self.visual_tokens([picture])
         return float(tokens[:, self.dim].mean()) - self.threshold
 
+    def no_text_gaps(self, pictures, prompt):
+        return [np.inf if _has_text(picture) else max(0, self.excess(picture)) for picture in pictures]
+
     def answer(self, questions):
         for index, question in enumerate(questions):
-            if question.picture.image().getpixel((0, 0)) == (0, 0, 0):
+            if _has_text(question.picture):
                 yield index, Reply("WORD")
             else:
                 claims = self.excess(question.picture) > self.logit_bias
                 yield index, Reply(f"Ghost{question.picture.digest[:2]}" if claims else "NONE")
+
+
+def _has_text(picture):
+    return picture.image().getpixel((0, 0)) == (0, 0, 0)
 
 
 def plant(folder, logos):

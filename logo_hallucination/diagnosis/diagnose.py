@@ -10,7 +10,7 @@ from ..data.loading import load_splits
 from ..data.logos import BUILT_IN, Logo
 from ..data.sampling import sample_logos
 from ..errors import LogoError
-from ..fixes.logit_bias import matching_bias
+from ..fixes.logit_bias import judge_with_bias, matching_bias
 from ..fixes.masks import (
     PooledSymbols,
     activation_mask,
@@ -138,7 +138,7 @@ def _run(
         base, targeted = answers(model), answers(masked)
         randoms = [answers(model.with_fix(random_mask(model, k, seed))) for seed in range(setup.seeds)]
         largest = answers(model.with_fix(activation_mask(model, train, k)))
-        biased = answers(model.with_logit_bias(bias))
+        biased = judge_with_bias(model, bias, test, prompt)
         named, still_named = (answers(view, symbols_of(test), "brand") for view in (model, masked))
 
     with stage("Step 4 of 4: calibration"):

@@ -24,12 +24,13 @@ from .controls import RANDOM_SEEDS, Passes, bias_control, headline_pairs, random
 from .effects import HEADLINE, INTERVALS
 from .fit import plan_fit
 from .fix import open_base
+from .logit_bias import judge_with_bias
 from .methods import DEFAULT_METHOD, METHODS
 from .probe import PAPER_K
 
 FITTED = tuple(name for name, method in METHODS.items() if not method.is_placebo)  # That is always a control.
 # Adapting the tower encodes every image anew, and not every tower allows it.
-USUAL = tuple(name for name in FITTED if name != "tower-lora")
+USUAL = tuple(name for name in FITTED if not METHODS[name].tower_blocks)
 SETUP = "setup.json"
 _HEADER = ["Method", "Hallucination", "Change", "Denied text", "Change", "Exact match", "Change", "Score"]
 
@@ -72,7 +73,7 @@ def compare(
                 base, splits, traps, method, k=k if METHODS[method].is_mask else None
             ).run()
     matched = fixes.get(DEFAULT_METHOD, fixes[methods[-1]])
-    biased = bias_control(base, matched, splits["validation"], "standard")
+    bias = bias_control(base, matched, splits["validation"], "standard")
     unfixed = [judge_logos(base, logos)]
     results: dict[str, Passes] = {"No fix": unfixed}
     for method, fitted in fixes.items():
@@ -80,8 +81,8 @@ def compare(
         results[label] = [judge_logos(base.with_fix(fitted), logos)]
     size = k or PAPER_K
     results[f"Control: random, k = {size}, {len(RANDOM_SEEDS)} seeds"] = random_control(base, logos, size)
-    label = f"Control: logit bias {biased.logit_bias:+g}, matched to {matched.method}"
-    results[label] = [judge_logos(biased, logos)]
+    label = f"Control: logit bias {bias:+g}, matched to {matched.method}"
+    results[label] = [judge_with_bias(base, bias, logos)]
     results["Decoding: strict prompt"] = [judge_logos(base, logos, "strict")]
     by_ocr = any(logo.label_source == "ocr" for logo in logos)
     for decoding in () if by_ocr else ("ocr-constrained", "ocr-gate"):

@@ -13,7 +13,7 @@ from ..scoring.comparison import Outcomes, Paired
 from ..scoring.summary import MEASURES, measure_rate
 from ..scoring.verdicts import Judgement
 from .effects import HEADLINE, WORDINGS
-from .logit_bias import MAX_BIAS, matching_bias
+from .logit_bias import MAX_BIAS, judge_with_bias, matching_bias
 from .masks import random_mask, symbols_of
 from .probe import PAPER_K
 
@@ -25,12 +25,12 @@ _HEADER += ["Its exact match", "Patched minus it"]
 Passes = Sequence[Sequence[Judgement]]  # Over the same logos: one for each prompt or seed.
 
 
-def bias_control(base: LocalModel, fix: Fix, validation: Sequence[Logo], prompt: str) -> LocalModel:
-    """The base model with the logit bias that gives it the fix's hallucination rate on `validation`."""
+def bias_control(base: LocalModel, fix: Fix, validation: Sequence[Logo], prompt: str) -> float:
+    """The logit bias that gives the base model the fix's hallucination rate on `validation`."""
     target = measure_rate(
         "hallucination_rate", judge_logos(base.with_fix(fix), symbols_of(validation), prompt)
     )
-    return base.with_logit_bias(matching_bias(base, validation, target.value or 0.0, prompt))
+    return matching_bias(base, validation, target.value or 0.0, prompt)
 
 
 def random_control(base: LocalModel, logos: Sequence[Logo], k: int = PAPER_K) -> Passes:
@@ -53,10 +53,10 @@ def controls_table(
     patched, few = base.with_fix(fix), sample_logos(logos, CONTROL_LOGOS)
     rows = []
     for (wordings, prompts), some in zip(WORDINGS.items(), (logos, few), strict=True):
-        biased = {prompt: bias_control(base, fix, validation, prompt) for prompt in prompts}
-        control = [judge_logos(model, some, prompt) for prompt, model in biased.items()]
+        biases = {prompt: bias_control(base, fix, validation, prompt) for prompt in prompts}
+        control = [judge_with_bias(base, bias, some, prompt) for prompt, bias in biases.items()]
         own = list(measure(patched, some, prompts).values())
-        sizes = ", ".join(f"{model.logit_bias:+g}" for model in biased.values())
+        sizes = ", ".join(f"{bias:+g}" for bias in biases.values())
         rows.append(_row(f"Logit bias ({sizes}), {wordings}", control, own))
     k = len(fix.dims) or PAPER_K
     label = f"Random mask of {k}, {len(RANDOM_SEEDS)} seeds, standard prompt"

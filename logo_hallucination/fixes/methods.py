@@ -23,6 +23,7 @@ class Method:
     where: str = "the last layer of its visual projector"
     is_mask: bool = False
     is_placebo: bool = False
+    tower_blocks: int = 0  # How many of the vision tower's last blocks it edits too.
     schedule: Schedule | None = None  # For a method that is trained.
 
 
@@ -61,6 +62,7 @@ METHODS = {
         "lora:fit_tower_lora",
         "adds low-rank updates (LoRA), trained through the frozen language model",
         where="the last layer of its visual projector and the last blocks of its vision tower",
+        tower_blocks=2,  # LLaVA never reads the very last one.
         schedule=Schedule(examples=4000, epochs=1),
     ),
 }

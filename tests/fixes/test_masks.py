@@ -7,7 +7,7 @@ import torch
 from logo_hallucination.data.loading import load_logos
 from logo_hallucination.errors import LogoError
 from logo_hallucination.fixes import masks
-from logo_hallucination.fixes.logit_bias import MAX_BIAS, RESOLUTION, matching_bias
+from logo_hallucination.fixes.logit_bias import MAX_BIAS, RESOLUTION, judge_with_bias, matching_bias
 from logo_hallucination.fixes.masks import (
     activation_mask,
     choose_k,
@@ -20,6 +20,8 @@ from logo_hallucination.fixes.masks import (
 )
 from logo_hallucination.fixes.probe import Probe
 from logo_hallucination.models.open_model import open_local
+from logo_hallucination.runs.measure import judge_logos
+from logo_hallucination.scoring.prompts import PROMPTS
 from tests.planted import plant, write_logos
 
 
@@ -118,3 +120,15 @@ def test_the_matching_bias_works_on_real_logits(tiny_model, logos):
         sum(hallucinated(model.with_logit_bias(b), symbols, "standard")) for b in (bias, bias - RESOLUTION)
     )
     assert enough <= 2 < less
+
+
+@pytest.mark.parametrize("family", ["smolvlm", "qwen3_vl"])
+def test_answers_under_a_bias_are_those_of_the_biased_model_itself(family, tiny_model, logos):
+    model, some = open_local(tiny_model(family), dtype="float32", max_new_tokens=4), logos[:12]
+    gaps = sorted(model.no_text_gaps([logo.picture for logo in some], PROMPTS["standard"]))
+    bias = (gaps[5] + gaps[6]) / 2
+    biased = judge_with_bias(model, bias, some)
+    assert biased == judge_logos(model.with_logit_bias(bias), some)
+    assert (
+        sum(old.answer != new.answer for old, new in zip(judge_logos(model, some), biased, strict=True)) == 6
+    )

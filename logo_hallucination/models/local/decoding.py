@@ -88,6 +88,25 @@ def generate(
     return replies
 
 
+def no_text_gaps(model: Any, chat: Chat, inputs: dict[str, Any]) -> list[float]:
+    """For each row, how far the best token that starts "no text" lies behind the best first token of all."""
+    [scores] = model.generate(
+        **inputs,
+        do_sample=False,
+        num_beams=1,
+        max_new_tokens=1,
+        pad_token_id=end_tokens(model, chat)[0],
+        return_dict_in_generate=True,
+        output_scores=True,
+    ).scores
+    return (_require_numbers(scores, model).amax(-1) - scores[:, _no_text_tokens(chat)].amax(-1)).tolist()
+
+
+def _no_text_tokens(chat: Chat) -> list[int]:
+    first = {tokens[0] for word in _NO_TEXT for tokens in chat.spellings(word)}
+    return [token for token in first if chat.tokenizer.decode([token]).strip()]
+
+
 def end_tokens(model: Any, chat: Chat) -> list[int]:
     """The generation config's, then the tokenizer's: a Trainer adds that one, and an adapter's files lose it."""
     own = model.generation_config.eos_token_id
@@ -118,8 +137,7 @@ def _controls(
 ) -> LogitsProcessorList:
     def favour_no_text(ids: Tensor, scores: Tensor) -> Tensor:
         if ids.shape[1] == start:
-            first = {tokens[0] for word in _NO_TEXT for tokens in chat.spellings(word)}
-            scores[:, [token for token in first if chat.tokenizer.decode([token]).strip()]] += bias
+            scores[:, _no_text_tokens(chat)] += bias
         return scores
 
     vocabularies = {

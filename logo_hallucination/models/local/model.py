@@ -117,6 +117,11 @@ class LocalModel:
                     yield from replies
                 del waiting[:size]
 
+    def no_text_gaps(self, pictures: Sequence[Picture], prompt: str) -> list[float]:
+        """For each picture, how many logits "no text" lacks to start the answer. It is 0 where it does."""
+        with self.session() as network:
+            return network.no_text_gaps(pictures, prompt)
+
     def visual_tokens(self, pictures: Iterable[Picture]) -> Iterator["Tensor"]:
         """Each picture's (tokens, width) projector output."""
         self.weights.refresh()

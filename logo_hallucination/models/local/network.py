@@ -16,7 +16,7 @@ from ..interface import NO_PICTURE, Question, Reply
 from ..options import ModelOptions
 from .chat import WRONG_PROCESSOR, Chat
 from .context import Context, stack_heads
-from .decoding import Decoding, generate
+from .decoding import Decoding, generate, no_text_gaps
 from .families import FAMILIES
 from .features import Features, FeatureStore, disk_store
 from .hardware import Batcher, cache_room, out_of_memory, rows_that_fit
@@ -27,6 +27,7 @@ from .vision import Vision
 
 _MISFITS = (ValueError, RuntimeError, IndexError, TypeError)  # What inputs of the wrong shape raise.
 _MAX_ROWS = 64
+_GAP_ROWS = 8  # Nothing is decoded, so a larger batch gains little.
 _CPU_NEW_PICTURES = 8  # In one batch. Each holds up all of that batch's answers while it is encoded.
 
 
@@ -135,6 +136,14 @@ class Network:
         if (separator := getattr(self.model.base_model, "image_newline", None)) is not None:
             tokens = tokens[(tokens != separator.to(tokens)).any(-1)]
         return tokens.float().cpu()
+
+    @torch.no_grad()
+    def no_text_gaps(self, pictures: Sequence[Picture], prompt: str) -> list[float]:
+        def gaps(some: Sequence[Picture]) -> list[float]:
+            return no_text_gaps(self.model, self.chat, self.inputs(some, prompt))
+
+        batcher = Batcher(self.options.batch_size or _GAP_ROWS)
+        return [gap for batch in batcher.run(pictures, gaps) for gap in batch]
 
     def next_batch_size(self, questions: Sequence[Question]) -> int:
         """How many of these questions, each about another picture, to answer next."""
