@@ -36,7 +36,7 @@ def export(
 
     The card has the figures that the fix carries. One that carries none is measured, as `fix` would do it.
     """
-    fix, folder = open_fix(small_fix, _name_of(model)), out_path(out)
+    fix, folder = open_fix(small_fix, model or DEFAULT_MODEL), out_path(out)
     origin = fix.origin
     if model is None:
         if origin.base_revision is None:
@@ -68,7 +68,3 @@ def export(
     if fix.results:
         write_card(base, fix, folder, adapter=adapter)
     return Fixed(fix, tables, folder)
-
-
-def _name_of(model: ModelSource | None) -> str:
-    return str(getattr(model, "name_or_path", model or DEFAULT_MODEL))

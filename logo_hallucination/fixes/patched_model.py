@@ -35,7 +35,7 @@ class PatchedModel(nn.Module):
         if has_adapters(model):
             raise LogoError(f"A patched model is a stock checkpoint, which holds no adapter. {MERGE_FIRST}")
         self.model, self.processor = model, processor
-        self.fix = open_fix(fix, base.name if base else model.name_or_path)
+        self.fix = open_fix(fix, base or model)
         self._given_base = base
         self._projector = Projector(model, self.fix.origin.projector)
         self._projector.check(self.fix, self._projector.base_sample())

@@ -31,7 +31,7 @@ def open_model(model: ModelSource, **keywords: Unpack[ModelKeywords]) -> Model:
     local = _require_local(opened)
     if local.fix:
         raise LogoError(f"{local.name} has a fix already, so it cannot take --fix as well.")
-    return local.with_fix(open_fix(options.fix, local.name))
+    return local.with_fix(open_fix(options.fix, local))
 
 
 def open_local(model: ModelSource, **keywords: Unpack[ModelKeywords]) -> "LocalModel":

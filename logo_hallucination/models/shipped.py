@@ -1,6 +1,7 @@
 """The fixes that come with the package, in a folder for each base model."""
 
 from pathlib import Path
+from typing import Any
 
 from .interface import DEFAULT_MODEL
 from .projector_fix import Fix
@@ -14,12 +15,14 @@ def shipped_fixes(model: str = DEFAULT_MODEL) -> dict[str, Path]:
     return {file.stem: file for file in files if file.parent.name == Path(model).name}
 
 
-def open_fix(fix: Fix | Path | str, model: str = DEFAULT_MODEL) -> Fix:
+def open_fix(fix: Fix | Path | str, model: Any = DEFAULT_MODEL) -> Fix:
     """A fix given as itself, as a path, or as the method of one that ships.
 
-    Where none ships under `model`'s name, the default model's is taken: the weights may be a copy of those.
+    `model` is a name or a loaded model. Where none ships under its name, the default model's is taken: the
+    weights may be a copy of those.
     """
     if isinstance(fix, Fix):
         return fix
-    shipped = shipped_fixes() | shipped_fixes(model)
+    name = getattr(model, "name_or_path", None) or getattr(model, "name", model)
+    shipped = shipped_fixes() | shipped_fixes(str(name))
     return Fix.load(shipped.get(str(fix), fix))

@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +10,8 @@ from logo_hallucination.models.shipped import open_fix
 
 @pytest.mark.parametrize(
     ("model", "dims"),
-    [(DEFAULT_MODEL, (1,)), ("lab/Other", (2,)), ("downloads/Other/", (2,)), ("copy", (1,))],
+    [(DEFAULT_MODEL, (1,)), ("lab/Other", (2,)), ("downloads/Other/", (2,)), ("copy", (1,))]
+    + [(SimpleNamespace(**{field: "lab/Other"}), (2,)) for field in ("name", "name_or_path")],
 )
 def test_a_shipped_fix_is_chosen_by_the_models_name(model, dims, tmp_path, monkeypatch):
     monkeypatch.setattr("logo_hallucination.models.shipped._FOLDER", tmp_path)
