@@ -87,7 +87,7 @@ def _with_other_words(symbol: Logo, wordmarks: Sequence[Wordmark]) -> Iterator[L
         if kind == "word":
             word = dice.pick([word for word in _WORDS if not _overlap(word, symbol.brand)])
             text = word.upper() if dice.chance(35) else word
-            typeface = dice.pick(list(TYPEFACES))
+            typeface = dice.pick(TYPEFACES)
             picture = Picture.from_recipe(draw_beside_word, symbol.picture, text, typeface, stacked)
         else:
             other = dice.pick(others)

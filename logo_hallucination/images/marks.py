@@ -1,7 +1,6 @@
 """A logo's picture cut out, reversed, or set beside a word."""
 
 import io
-from importlib.resources import files
 from xml.sax.saxutils import escape
 
 import numpy as np
@@ -11,19 +10,13 @@ from PIL import Image, ImageChops, ImageOps
 from .buckets import background, foreground
 from .letters import Box
 from .picture import Picture
-from .rendering import DARK, WHITE, Color, arrange, fitted, paint
+from .rendering import DARK, WHITE, Color, arrange, fitted, font_file, paint
 
 # Each from a pinned package and drawn by the pinned resvg, so that no machine's FreeType has a say.
-TYPEFACES = {
-    "SourceSansPro-Regular": "font_source_sans_pro",
-    "SourceSansPro-Semibold": "font_source_sans_pro",
-    "SourceSansPro-Bold": "font_source_sans_pro",
-    "SourceSansPro-Black": "font_source_sans_pro",
-    "SourceSansPro-BlackIt": "font_source_sans_pro",
-    "SourceSerifPro-Semibold": "font_source_serif_pro",
-    "SourceSerifPro-Black": "font_source_serif_pro",
-    "SourceSerifPro-BoldIt": "font_source_serif_pro",
-}
+TYPEFACES = (
+    *(f"SourceSansPro-{cut}" for cut in ("Regular", "Semibold", "Bold", "Black", "BlackIt")),
+    *(f"SourceSerifPro-{cut}" for cut in ("Semibold", "Black", "BoldIt")),
+)
 
 
 def cut_out(image: Image.Image) -> Image.Image:
@@ -82,7 +75,7 @@ def _plain_ink(ground: Color) -> Color:
 
 
 def _word_mask(word: str, typeface: str) -> Image.Image:
-    font = files(TYPEFACES[typeface]) / "files" / f"{typeface}.ttf"
+    font = font_file(typeface)
     family = "Source Sans Pro" if "Sans" in typeface else "Source Serif Pro"
     svg = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{140 * len(word) + 80}" height="220">'

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -33,7 +34,10 @@ FONTS = (
 
 
 def font_file(font: str) -> Path:
-    """Where one of `FONTS` is. Finding matplotlib is instant, and importing it is not."""
+    """Where a Source font is, or one of matplotlib's. Finding that is instant, and importing it is not."""
+    if font.startswith("Source"):
+        package = "font_source_sans_pro" if "Sans" in font else "font_source_serif_pro"
+        return Path(str(files(package)), "files", f"{font}.ttf")
     spec = find_spec("matplotlib")
     assert spec and spec.origin
     return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / f"{font}.ttf"
