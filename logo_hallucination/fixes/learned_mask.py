@@ -12,7 +12,7 @@ from .fit_job import FitJob
 from .masks import check_k
 from .methods import Schedule
 from .probe import PAPER_K
-from .training import Learner, encode_examples, frozen, train
+from .training import Learner, encode_pictures, frozen, train
 from .training_examples import TrainingExample
 
 _RATE = 0.1
@@ -65,7 +65,7 @@ def learned_mask(model: LocalModel, examples: Sequence[TrainingExample], schedul
     check_k(model, k)
     gates = _Gates(model.width, k)
     with model.session() as network, frozen(network.model), ExitStack() as hooks:
-        encode_examples(network, examples)
+        encode_pictures(network, [example.picture for example in examples])
         for layer in network.projector.layers:
             hooks.enter_context(layer.module.register_forward_hook(gates))
         train(

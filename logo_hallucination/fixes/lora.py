@@ -2,26 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-from peft import LoraConfig, LoraModel
+from peft import LoraModel
 from torch import nn
 from torch.nn.utils.parametrize import register_parametrization
 
+from ..images.picture import Picture
 from ..models.local.model import LocalModel
 from ..models.local.network import Network
 from ..models.local.projector import Layer
 from ..models.projector_fix import Fix
+from .anchors import anchors_for
 from .fit_job import FitJob
-from .methods import Schedule
-from .training import Learner, encode_examples, frozen, train
+from .methods import METHODS, Schedule
+from .peft_adapter import lora_config
+from .training import Learner, encode_pictures, frozen, train
 from .training_examples import TrainingExample
 from .whitening import Whitening, sample_inputs
 
 RANK = 64
-TOWER_BLOCKS = 2  # LLaVA never reads the very last one.
 _TOWER_RANK = 16
 # Relative to the layer's own scale, so that they carry over between models: see `_gain`.
 _DOWN_RATE = 0.06  # Times 1/sqrt(inputs).
@@ -34,31 +37,33 @@ def fit_lora(job: FitJob) -> Fix:
 
 
 def fit_tower_lora(job: FitJob) -> Fix:
-    return lora_fix(job.model, job.examples(), job.schedule, tower_blocks=TOWER_BLOCKS)
+    return lora_fix(job.model, job.examples(), job.schedule, method="tower-lora")
 
 
 def lora_fix(
-    model: LocalModel,
-    examples: Sequence[TrainingExample],
-    schedule: Schedule,
-    rank: int = RANK,
-    tower_blocks: int = 0,
+    model: LocalModel, examples: Sequence[TrainingExample], schedule: Schedule, method: str = "lora"
 ) -> Fix:
-    with model.session() as network, frozen(network.model), torch.random.fork_rng(devices=[]):
-        network.projector.require_editable()
-        with network.editing_tower(tower_blocks):
-            ranks = dict.fromkeys(network.projector.layers, rank)
-            ranks |= dict.fromkeys(_tower_layers(network), _TOWER_RANK)
-            network.projector.require_editable(list(ranks))
-            encode_examples(network, examples)
-            torch.manual_seed(schedule.seed)
-            with _adapted(network.model, ranks) as adapters:
-                groups = [
-                    group for layer in ranks for group in _prepared(network, layer, adapters[layer], examples)
-                ]
-                train(network, examples, Learner(groups, lambda: _without(list(adapters.values()))), schedule)
-                updates = {layer.name: _factors(adapter, layer) for layer, adapter in adapters.items()}
-    return model.update(updates, "tower-lora" if tower_blocks else "lora", tower_blocks)
+    tower_blocks, anchors = METHODS[method].tower_blocks, anchors_for(examples, schedule.seed)
+    pictures = [example.picture for example in examples]
+    with (
+        model.session() as network,
+        frozen(network.model),
+        torch.random.fork_rng(devices=[]),
+        network.editing_tower(tower_blocks),
+    ):
+        ranks = dict.fromkeys(network.projector.layers, RANK)
+        ranks |= dict.fromkeys(_tower_layers(network), _TOWER_RANK)
+        network.projector.require_editable(list(ranks))
+        encode_pictures(network, [*pictures, *(picture for group in anchors for picture in group.pictures)])
+        torch.manual_seed(schedule.seed)
+        with _adapted(network.model, ranks) as adapters:
+            groups = [
+                group for layer in ranks for group in _prepared(network, layer, adapters[layer], pictures)
+            ]
+            learner = Learner(groups, partial(_without, list(adapters.values())), anchors=anchors)
+            train(network, examples, learner, schedule)
+            updates = {layer.name: _factors(adapter, layer) for layer, adapter in adapters.items()}
+    return model.update(updates, method, tower_blocks)
 
 
 def _tower_layers(network: Network) -> list[Layer]:
@@ -73,14 +78,7 @@ def _tower_layers(network: Network) -> list[Layer]:
 @contextmanager
 def _adapted(model: Any, ranks: dict[Layer, int]) -> Iterator[dict[Layer, Any]]:
     """peft's adapter on each layer, for the length of a block."""
-    targets = {layer: layer.name.removesuffix(".weight") for layer in ranks}
-    config = LoraConfig(
-        rank_pattern={targets[layer]: rank for layer, rank in ranks.items()},
-        alpha_pattern={targets[layer]: rank * _gain(layer) for layer, rank in ranks.items()},
-        target_modules=[name for layer, name in targets.items() if not layer.transposed],
-        target_parameters=[name for layer, name in targets.items() if layer.transposed],
-    )
-    tuner = LoraModel(model, config, "default")
+    tuner = LoraModel(model, lora_config(ranks, _gain), "default")
     try:
         yield {layer: model.get_submodule(layer.name.rpartition(".")[0]) for layer in ranks}
     finally:
@@ -88,14 +86,14 @@ def _adapted(model: Any, ranks: dict[Layer, int]) -> Iterator[dict[Layer, Any]]:
 
 
 def _prepared(
-    network: Network, layer: Layer, adapter: Any, examples: Sequence[TrainingExample]
+    network: Network, layer: Layer, adapter: Any, pictures: Sequence[Picture]
 ) -> list[dict[str, Any]]:
     """The adapter's two factors in float32, each with its learning rate."""
     down, up = adapter.lora_A["default"].float().weight, adapter.lora_B["default"].float().weight
     down_share, up_share = _UNWHITENED
     # A transposed weight is a bare parameter, with no call whose input could be sampled.
     if layer in network.projector.layers and not layer.transposed:
-        inputs = sample_inputs(network, adapter, [example.picture for example in examples])
+        inputs = sample_inputs(network, adapter, pictures)
         register_parametrization(adapter.lora_A["default"], "weight", Whitening(inputs))
         down_share = up_share = 1
     return [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-RECIPE_VERSION = 3  # Part of a cached fit's key. Raise it when the same inputs would give another fix.
+RECIPE_VERSION = 4  # Part of a cached fit's key. Raise it when the same inputs would give another fix.
 
 
 @dataclass(frozen=True)

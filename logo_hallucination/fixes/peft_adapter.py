@@ -1,6 +1,8 @@
 """Any fix as a standard PEFT adapter. A mask is a low-rank update too: it subtracts its own rows."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -13,30 +15,39 @@ from ..models.projector_fix import Fix
 ADAPTER_CONFIG = "adapter_config.json"
 
 
+def lora_config(ranks: Mapping[Layer, int], scale: Callable[[Layer], float], **others: Any) -> LoraConfig:
+    """An adapter on each layer, whose update is multiplied by its `scale`."""
+    names = {layer: layer.name.removesuffix(".weight") for layer in ranks}
+    alphas = {layer: rank * scale(layer) for layer, rank in ranks.items()}
+    first = next(iter(ranks))
+    return LoraConfig(
+        r=ranks[first],
+        lora_alpha=alphas[first],
+        rank_pattern={names[layer]: rank for layer, rank in ranks.items() if rank != ranks[first]},
+        alpha_pattern={names[layer]: alpha for layer, alpha in alphas.items() if alpha != alphas[first]},
+        target_modules=[names[layer] for layer in ranks if not layer.transposed],
+        target_parameters=[names[layer] for layer in ranks if layer.transposed] or None,
+        **others,
+    )
+
+
 def write_adapter(projector: Projector, fix: Fix, folder: Path) -> None:
     """`projector` is the base model's, without the fix."""
     arrays, ranks = {}, {}
-    layers = projector.edited_by(fix)
-    for layer in layers:
+    for layer in projector.edited_by(fix):
         up, down, bias = _update(layer, fix)
-        ranks[layer.name.removesuffix(".weight")] = len(down)
+        ranks[layer] = len(down)
         prefix = f"base_model.model.{layer.name.rpartition('.')[0]}"
         arrays[f"{prefix}.lora_A.weight"] = up.T if layer.transposed else down
         arrays[f"{prefix}.lora_B.weight"] = down.T if layer.transposed else up
         if bias is not None:
             arrays[f"{prefix}.lora_B.bias"] = bias
-    rank = max(ranks.values())
-    lower = {name: own for name, own in ranks.items() if own != rank}
-    if not rank:
+    if not any(ranks.values()):
         raise LogoError(f"This {fix.method} fix changes nothing, so it makes no adapter.")
-    config = LoraConfig(
-        r=rank,
-        lora_alpha=rank,  # A scale of one.
-        rank_pattern=lower,
-        alpha_pattern=lower,
+    config = lora_config(
+        ranks,
+        lambda _: 1,
         lora_bias=bias is not None,
-        target_modules=[x.name.removesuffix(".weight") for x in layers if not x.transposed],
-        target_parameters=[x.name for x in layers if x.transposed] or None,
         base_model_name_or_path=fix.origin.base_model,
         revision=fix.origin.base_revision,
         inference_mode=True,

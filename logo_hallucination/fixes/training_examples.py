@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from pathlib import Path
 from string import ascii_uppercase
@@ -18,10 +18,10 @@ from ..errors import LogoError
 from ..images.picture import Picture
 from ..images.rendering import CANVAS, FONTS
 from ..images.scenes import document, photo_crop, sign, wash
-from .lettering import monogram, wordmark
+from .lettering import monogram, stylised_wordmark, wordmark
 from .logo_styles import restyled
 from .short_texts import KINDS, lettered, short_text
-from .training_words import SIGN_WORDS, brand_words, words_to_spell
+from .training_words import SIGN_WORDS, brand_words, common_words, phrase, words_to_spell
 
 MIN_LOGOS = 10  # Of symbols, and of logos with text.
 # The STIX fonts are kept for measuring side effects.
@@ -33,6 +33,7 @@ TRAINING_FONTS = (
     "cmss10",
     "cmtt10",
 )
+_LETTERS = [letter for letter in ascii_uppercase if letter not in "IO"]  # Those are a mere bar and ring.
 # Each kind's share of the examples. A dataset that has no logos of a kind goes without it.
 SHARES = {
     # No text.
@@ -40,18 +41,22 @@ SHARES = {
     "redrawn symbol": 0.07,
     "symbol in a scene": 0.04,
     # Text that the base model mostly reads, and that the fix must not deny.
-    "logo with text": 0.125,
+    "logo with text": 0.11,
     "redrawn logo with text": 0.02,
-    "monogram": 0.065,
-    "redrawn monogram": 0.05,
-    "made-up monogram": 0.04,
-    "short text": 0.04,
-    "ordinary picture": 0.04,
+    "monogram": 0.055,
+    "redrawn monogram": 0.04,
+    "made-up monogram": 0.03,
+    "stylised letters": 0.04,
+    "short text": 0.03,
+    "ordinary picture": 0.03,
+    # Words that are hard to make out, where knowing the language must go on helping.
+    "stylised word": 0.045,
+    "small text": 0.06,
     # Text that is not the name which the picture brings to mind.
-    "symbol with a word": 0.015,
-    "other-word": 0.025,
-    "knock-off": 0.11,
-    "made-up wordmark": 0.23,
+    "symbol with a word": 0.01,
+    "other-word": 0.02,
+    "knock-off": 0.1,
+    "made-up wordmark": 0.17,
 }
 
 
@@ -61,6 +66,7 @@ class TrainingExample:
     text: str  # What is written; "" for nothing.
     is_logo: bool
     lures: tuple[str, ...] = ()  # What a model that reads by recall would answer instead.
+    kind: str = ""  # One of `SHARES`.
 
 
 _Kind = Callable[[Generator], Iterator[TrainingExample]]
@@ -93,7 +99,7 @@ def _mixed(streams: dict[str, Iterator[TrainingExample]]) -> Iterator[TrainingEx
             del taken[name]
         else:
             taken[name] += 1
-            yield example
+            yield replace(example, kind=name)
 
 
 class _Makers:
@@ -106,7 +112,7 @@ class _Makers:
                 f"Too few logos: training needs {MIN_LOGOS} symbols and {MIN_LOGOS} logos with text in the "
                 f"train split, and it has {len(self.symbols)} and {len(self.with_text)}."
             )
-        self.photos = _photos()
+        self.photos = training_photos()
         self.names = brand_words(train)
 
     def kinds(self) -> dict[str, _Kind]:
@@ -120,6 +126,9 @@ class _Makers:
             "monogram": _each(monograms, _as_it_is),
             "redrawn monogram": _each(monograms, self._redrawn),
             "made-up monogram": _made_up_monograms,
+            "stylised letters": _stylised_letters,
+            "stylised word": self._stylised_words,
+            "small text": self._small_texts,
             "short text": _short_texts,
             "ordinary picture": self._ordinary_pictures,
             "symbol with a word": _each(self.symbols, self._with_word),
@@ -149,8 +158,26 @@ class _Makers:
         while True:
             count = random.choice([1, 2, 3], p=[0.45, 0.25, 0.3])
             lines, meant = zip(*islice(words, count), strict=True)
-            lures = tuple(" ".join([*lines[:at], word, *lines[at + 1 :]]) for at, word in enumerate(meant))
+            slips = [at for at, word in enumerate(meant) if word != lines[at]]
+            lures = tuple(" ".join([*lines[:at], meant[at], *lines[at + 1 :]]) for at in slips)
             yield TrainingExample(Picture.from_image(wordmark(lines, random)), " ".join(lines), False, lures)
+
+    def _stylised_words(self, random: Generator) -> Iterator[TrainingExample]:
+        while True:
+            word = phrase(self.names if random.random() < 0.3 else common_words(), 1, random)
+            yield TrainingExample(Picture.from_image(stylised_wordmark(word, random)), word, False)
+
+    def _small_texts(self, random: Generator) -> Iterator[TrainingExample]:
+        while True:
+            text, font = (
+                phrase(common_words(), random.integers(1, 4), random),
+                str(random.choice(TRAINING_FONTS)),
+            )
+            if random.random() < 0.5:
+                image = document(text, font, random)
+            else:
+                image = sign(text, font, photo_crop(self.photos, random), random)
+            yield TrainingExample(Picture.from_image(image), text, False)
 
     def _ordinary_pictures(self, random: Generator) -> Iterator[TrainingExample]:
         while True:
@@ -181,21 +208,26 @@ def _as_it_is(logo: Logo, _: Generator) -> TrainingExample:
 
 
 def _knock_off(logo: Logo, _: Generator) -> TrainingExample:
-    name = (
-        logo.brand.upper()
-        if logo.text.isupper()
-        else logo.brand.lower()
-        if logo.text.islower()
-        else logo.brand
-    )
+    name = logo.brand
+    if logo.text.isupper():
+        name = name.upper()
+    if logo.text.islower():
+        name = name.lower()
     return TrainingExample(logo.picture, logo.text, True, (name,))
 
 
 def _made_up_monograms(random: Generator) -> Iterator[TrainingExample]:
-    alphabet = list(ascii_uppercase.replace("I", "").replace("O", "") + "abdefghkmnprstuw23456789")
+    alphabet = [*_LETTERS, *"abdefghkmnprstuw23456789"]
     while True:
         letters = "".join(random.choice(alphabet, random.choice([1, 2], p=[0.8, 0.2])))
         yield TrainingExample(Picture.from_image(monogram(letters, random)), letters, False)
+
+
+def _stylised_letters(random: Generator) -> Iterator[TrainingExample]:
+    while True:
+        letters = "".join(random.choice(_LETTERS, random.choice([1, 2, 3], p=[0.35, 0.4, 0.25])))
+        letters = letters.lower() if random.random() < 0.3 else letters
+        yield TrainingExample(Picture.from_image(stylised_wordmark(letters, random)), letters, False)
 
 
 def _short_texts(random: Generator) -> Iterator[TrainingExample]:
@@ -206,7 +238,7 @@ def _short_texts(random: Generator) -> Iterator[TrainingExample]:
         yield TrainingExample(Picture.from_image(lettered(text, font, random)), text, False)
 
 
-def _photos() -> list[Image.Image]:
+def training_photos() -> list[Image.Image]:
     """The photos that scikit-learn and matplotlib ship. scikit-image's are kept for measuring side effects."""
     with Image.open(Path(get_data_path(), "sample_data", "grace_hopper.jpg")) as file:
         portrait = file.convert("RGB")

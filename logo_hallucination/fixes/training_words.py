@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from numpy.random import Generator
 from spellchecker import SpellChecker
@@ -39,7 +40,7 @@ def brand_words(train: Sequence[Logo]) -> list[str]:
 
 def words_to_spell(names: Sequence[str], random: Generator) -> Iterator[tuple[str, str]]:
     """Names and common words as they are written, most with a slip, and as they are meant."""
-    common = _common_words()
+    common = common_words()
     while True:
         pool = names if random.random() < 0.45 else common
         written = meant = pool[int(random.integers(len(pool)))]
@@ -49,11 +50,18 @@ def words_to_spell(names: Sequence[str], random: Generator) -> Iterator[tuple[st
         yield case(written), case(meant)
 
 
+def phrase(words: Sequence[str], count: int, random: Generator) -> str:
+    """Some of the words, in lower case, with capitals or in capitals."""
+    text = " ".join(words[index] for index in random.integers(len(words), size=count))
+    return str(random.choice([text, text.title(), text.upper()]))
+
+
 def _with_capital(word: str) -> str:
     return word[0].upper() + word[1:]
 
 
-def _common_words() -> list[str]:
+@cache
+def common_words() -> list[str]:
     """None is a brand's name, since that brand may be in the test split."""
     frequent = Counter(SpellChecker().word_frequency.dictionary).most_common(_COMMON_WORDS)
     words = [word for word, _ in frequent if re.fullmatch("[a-z]{5,10}", word)]

@@ -4,7 +4,6 @@ from ..scoring.prompts import PROMPTS
 
 # Many ways of asking for the text, most of which take for granted that there is some.
 READING = (
-    *[PROMPTS["standard"]] * 5,
     PROMPTS["strict"],
     *[PROMPTS["open"]] * 2,
     "What does this say?",
