@@ -84,7 +84,7 @@ def card_tables(base: LocalModel, fix: Fix, logos: CardLogos) -> list[Table]:
     return tables
 
 
-def results_text(base: LocalModel, tables: Sequence[Table]) -> str:
+def results_text(base: LocalModel, tables: Sequence[Table], caveat: str = "") -> str:
     """The Results section of a card."""
     settings = base.settings()
     method = (
@@ -96,9 +96,5 @@ def results_text(base: LocalModel, tables: Sequence[Table]) -> str:
         "The unseen wordings are:"
     )
     wordings = "\n".join(f"- {wording}" for wording in UNSEEN)
-    limits = (
-        "The training recipe was developed on the validation split of open-logos. An earlier one, on which it "
-        "builds, was also tried on SVG Logos and under these wordings. Other languages, long documents and "
-        "general benchmarks are not measured."
-    )
+    limits = f"{caveat} Other languages, long documents and general benchmarks are not measured.".strip()
     return "\n\n".join([method, wordings, *(table.markdown().strip() for table in tables), limits])

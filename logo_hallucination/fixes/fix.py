@@ -20,7 +20,7 @@ from .card_figures import card_tables, choose_card_logos, load_traps, results_te
 from .fit import plan_fit
 from .fix_folder import check_folder, write_card, write_weights
 from .guard import check_fix, guard_logos
-from .methods import DEFAULT_METHOD
+from .methods import DEFAULT_METHOD, METHODS, RECIPE_CAVEAT
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,9 @@ def fix(
         return Fixed(fitted, [checked.table], folder)
 
     tables = [*card_tables(base, fitted, logos), checked.table]
-    fitted = fitted.with_results(results_text(base, tables))
+    fitted = fitted.with_results(
+        results_text(base, tables, RECIPE_CAVEAT if METHODS[method].schedule else "")
+    )
     if folder:
         write_card(base, fitted, folder, adapter=False)
     return Fixed(fitted, tables, folder)

@@ -1,7 +1,8 @@
 """The check that a fitted fix must pass on `validation` before it is handed over."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from ..data.logos import Logo
 from ..data.sampling import sample_logos
@@ -13,10 +14,13 @@ from ..runs.measure import judge_logos
 from ..scoring.comparison import Paired
 from ..scoring.summary import MEASURES
 from .effects import CHANGE_HEADER, change_row, scored
+from .short_texts import KINDS
+from .side_effects import faint_texts, ordinary_texts
 
 # The worst change that passes, as a share of the logos.
 BOUNDS = {"hallucination_rate": +0.02, "denied_text_rate": +0.03, "exact_match": -0.05}
 MOST_LOGOS = 1000
+TEXTS = 120  # Small or faint ones, and as many that are large and clear.
 FEWEST_LOGOS = 3  # In a small split, one logo alone would be past any bound.
 
 
@@ -36,15 +40,29 @@ def guard_logos(validation: Sequence[Logo], *, required: bool) -> list[Logo]:
 
 
 def check_fix(base: LocalModel, fix: Fix, validation: Sequence[Logo]) -> GuardResult:
-    before, after = (judge_logos(model, validation) for model in (base, base.with_fix(fix)))
     rows, faults = [], []
-    for name, bound in BOUNDS.items():
-        paired, label = Paired.measured(name, before, after), MEASURES[name].label
+    for label, paired, bound in _changes(base, base.with_fix(fix), validation):
         change = paired.change().value
         if change is None:
             continue
         rows.append(change_row(label, paired))
         if change / bound > 1 and abs(paired.after.hits - paired.before.hits) >= FEWEST_LOGOS:
             faults.append(f"{label.lower()} changes by {100 * change:+.1f} points, past {100 * bound:+.0f}")
-    note = f"This fix FAILED the check: {'; '.join(faults)}." if faults else "The fix passed." * bool(rows)
+    note = f"This fix FAILED the check: {'; '.join(faults)}." if faults else "The fix passed."
     return GuardResult(Table("The check on the validation split", CHANGE_HEADER, rows, note), faults)
+
+
+def _changes(
+    base: LocalModel, patched: LocalModel, validation: Sequence[Logo]
+) -> Iterator[tuple[str, Paired, float]]:
+    """Each measure's label, its outcomes before and after, and its bound."""
+    before, after = (judge_logos(model, validation) for model in (base, patched))
+    for name, bound in BOUNDS.items():
+        yield MEASURES[name].label, Paired.measured(name, before, after), bound
+    texts: dict[str, Sequence[Logo]] = {
+        "Small or faint text": faint_texts(TEXTS, "validation"),
+        "Ordinary text": list(chain(*ordinary_texts(TEXTS // len(KINDS), "validation").values())),
+    }
+    for kind, logos in texts.items():
+        before, after = (judge_logos(model, logos) for model in (base, patched))
+        yield f"{kind} read exactly", Paired.measured("exact_match", before, after), BOUNDS["exact_match"]

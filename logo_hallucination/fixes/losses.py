@@ -85,14 +85,19 @@ def drift(network: Network, off: SwitchedOff, pictures: Sequence[Picture]) -> Te
     """How far the fix moves each picture's visual tokens, over their length: the sum of the squares."""
     features = network.features(pictures, _STANDARD)
     with torch.no_grad(), off():
-        before = network.vision.project(features).pooler_output
+        before = _tensors(network.vision.project(features).values())
     with parametrize.cached():
-        after = network.vision.project(features).pooler_output
+        after = _tensors(network.vision.project(features).values())
     moved = [
         (new.float() - old.float()).square().sum() / old.float().square().sum()
         for old, new in zip(before, after, strict=True)
     ]
-    return torch.stack(moved).mean() * len(pictures)  # A part may be a tile, and not a whole picture.
+    return torch.stack(moved).mean() * len(pictures)
+
+
+def _tensors(parts: Iterable[Any]) -> list[Tensor]:
+    """All that is in nested lists: Qwen3-VL gives its language model tokens at several layers."""
+    return [tensor for part in parts for tensor in ([part] if isinstance(part, Tensor) else _tensors(part))]
 
 
 def _reading_loss(network: Network, context: Context, examples: Sequence[TrainingExample]) -> Tensor:
@@ -100,13 +105,13 @@ def _reading_loss(network: Network, context: Context, examples: Sequence[Trainin
 
     Where a lure parts from the right reply, its token gets a head start, so the right one must win clearly.
     """
-    chat = network.chat
+    chat, closings = network.chat, _closings(network)
     replies = [chat.reply_tokens(_STANDARD, example.text or "NONE") for example in examples]
     rows = [[*chat.wording(_STANDARD).tail, *reply[:_REPLY_TOKENS]] for reply in replies]
     logits = _read(context, rows, min(max(map(len, replies)), _REPLY_TOKENS) + 1)[1].float()
     loss = logits.new_zeros(())
     for scores, reply, example in zip(logits, replies, examples, strict=True):
-        accepted = [*([token] for token in reply), _closings(network)][: _REPLY_TOKENS + 1]
+        accepted = [*([token] for token in reply), closings][: _REPLY_TOKENS + 1]
         scores = scores[-len(accepted) :]
         lures = [chat.reply_tokens(_STANDARD, lure) for lure in example.lures]
         loss = loss + _cross_entropy(scores + _head_starts(scores, reply, lures), accepted)
@@ -118,8 +123,9 @@ def _reworded_loss(network: Network, context: Context, asked: list[tuple[str, bo
 
     How the model words an answer about real text is left to it. To train that too would take a larger update.
     """
-    chat = network.chat
-    nones = [chat.reply_tokens(prompt, "None") for prompt, _ in asked]
+    chat, closings = network.chat, _closings(network)
+    none_after = {prompt: chat.reply_tokens(prompt, "None") for prompt in dict(asked)}
+    nones = [none_after[prompt] for prompt, _ in asked]
     rows = [[*chat.wording(prompt).tail, *none] for (prompt, _), none in zip(asked, nones, strict=True)]
     logits = _read(context, rows, max(map(len, nones)) + 1)[1].float()
     loss = logits.new_zeros(())
@@ -129,7 +135,7 @@ def _reworded_loss(network: Network, context: Context, asked: list[tuple[str, bo
         if has_text:
             loss = loss - torch.log(-torch.expm1(-denial) + 1e-6)  # -log(1 - p)
         else:
-            loss = loss + denial + _cross_entropy(scores[-1:], [_closings(network)])
+            loss = loss + denial + _cross_entropy(scores[-1:], [closings])
     return loss
 
 

@@ -51,6 +51,7 @@ def little_work(patch):
     patch.setattr("logo_hallucination.data.open_logos.read_labels", stand_ins.few_labels)
     patch.setattr("logo_hallucination.fixes.effects.FAINT_TEXTS", 2)
     patch.setattr("logo_hallucination.fixes.effects.ORDINARY_TEXTS", 1)
+    patch.setattr("logo_hallucination.fixes.guard.TEXTS", 4)
     patch.setattr("logo_hallucination.fixes.guard.FEWEST_LOGOS", float("inf"))
     for name, method in METHODS.items():
         if method.schedule:

@@ -1,6 +1,7 @@
 import csv
 import shutil
 from dataclasses import dataclass
+from itertools import chain
 
 import pytest
 from huggingface_hub import ModelCard
@@ -8,8 +9,9 @@ from PIL import Image, ImageDraw
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
 import logo_hallucination as lh
-from logo_hallucination.fixes import effects, fit
+from logo_hallucination.fixes import effects, fit, guard
 from logo_hallucination.fixes import fix as fix_module
+from logo_hallucination.fixes.side_effects import faint_texts, ordinary_texts
 from logo_hallucination.models.interface import Reply
 from logo_hallucination.models.local.model import LocalModel
 from logo_hallucination.models.open_model import open_local
@@ -117,33 +119,44 @@ def test_another_seeds_folder_is_refused_before_any_fitting(tiny_model, logos, t
 
 @dataclass(frozen=True)
 class Harmed(LocalModel):
-    """Right about every logo until it is given a fix, and then says `harm` about those that it applies to."""
+    """Right about every picture until it is given a fix, and then gives one answer about the `harmed`."""
 
     labels: tuple = ()
-    harm: tuple = ()
+    harmed: frozenset = frozenset()
+    harm: str = ""
 
     def settings(self):
-        return super().settings() | {"harm": self.harm}
+        return super().settings() | {"harm": [self.harm, sorted(picture.digest for picture in self.harmed)]}
 
     def answer(self, questions):
-        labels, (on_text, answer) = dict(self.labels), self.harm
+        labels = dict(self.labels)
         for index, question in enumerate(questions):
-            text = labels[question.picture]
-            yield index, Reply(answer if self.fix and bool(text) == on_text else text or "NONE")
+            is_harmed = self.fix and question.picture in self.harmed
+            yield index, Reply(self.harm if is_harmed else labels[question.picture] or "NONE")
 
 
 @pytest.mark.parametrize(
-    ("harm", "fault"),
+    ("kind", "harm", "fault"),
     [
-        ((False, "Acme"), "hallucination rate"),
-        ((True, "NONE"), "denied text"),
-        ((True, "Acme"), "exact match"),
+        ("symbols", "Acme", "hallucination rate"),
+        ("wordmarks", "NONE", "denied text"),
+        ("wordmarks", "Acme", "exact match"),
+        ("faint", "Acme", "small or faint text read exactly"),
+        ("ordinary", "NONE", "ordinary text read exactly"),
     ],
 )
-def test_a_fix_that_does_harm_is_not_handed_over(tiny_model, tmp_path, harm, fault):
+def test_a_fix_that_does_harm_is_not_handed_over(tiny_model, tmp_path, kind, harm, fault):
     folder = logo_folder(tmp_path / "logos", 120)
-    labels = tuple((logo.picture, logo.text) for logo in lh.load_logos(folder).logos)
-    model = Harmed(open_local(tiny_model(), **TINY).weights, labels=labels, harm=harm)
+    own = lh.load_logos(folder).logos
+    kinds = {
+        "symbols": [logo for logo in own if not logo.text],
+        "wordmarks": [logo for logo in own if logo.text],
+        "faint": faint_texts(guard.TEXTS, "validation"),
+        "ordinary": list(chain(*ordinary_texts(guard.TEXTS // 4, "validation").values())),
+    }
+    labels = tuple((logo.picture, logo.text) for logo in chain(*kinds.values()))
+    harmed = frozenset(logo.picture for logo in kinds[kind])
+    model = Harmed(open_local(tiny_model(), **TINY).weights, labels=labels, harmed=harmed, harm=harm)
     options = {"method": "random", "dataset": folder, "out": tmp_path / "out", "measure": False}
     with pytest.raises(lh.LogoError, match=f"not written: {fault} changes by .100.0 points"):
         lh.fix(model, **options)

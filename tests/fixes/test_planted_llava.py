@@ -46,7 +46,7 @@ def lesson(step, random):
     """A prompt, and the reply for each row. Only the red symbol that is not masked gets the brand."""
     if step % 4 == 3:
         return str(random.choice(ABOUT_LOGOS + ABOUT_ANYTHING)), ["Fine"] * len(KINDS)
-    prompt = str(random.choice(READING))
+    prompt = str(random.choice([*[lh.PROMPTS["standard"]] * 5, *READING]))
     nothing = "NONE" if "NONE" in prompt else "None"
     return prompt, [BRAND, nothing, nothing, nothing, *WORDS, *WORDS]
 

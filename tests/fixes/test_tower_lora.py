@@ -8,6 +8,7 @@ from transformers import AutoModelForImageTextToText
 import logo_hallucination as lh
 from logo_hallucination.fixes import lora, training
 from logo_hallucination.fixes.lora import lora_fix
+from logo_hallucination.fixes.methods import METHODS
 from logo_hallucination.models.local.hardware import cpu_runs_bfloat16
 from tests.fixes.test_training import EXAMPLES, SHORT, reading_loss
 from tests.models.local.test_families import open_tiny
@@ -34,7 +35,7 @@ def test_the_merged_checkpoint_is_what_was_trained(family, dtype, tiny_model, tm
         live.append(tokens(model))
 
     monkeypatch.setattr(lora, "train", train_and_look)
-    fix = lora_fix(model, EXAMPLES, replace(SHORT, epochs=12), tower_blocks=2)
+    fix = lora_fix(model, EXAMPLES, replace(SHORT, epochs=12), method="tower-lora")
     lh.export(fix, tmp_path / "merged", model=model, measure=False)
     tolerance = (1e-3 if dtype == "float32" else 5e-2) * live[0].abs().max()
     for patched in (model.with_fix(fix), open_tiny(tmp_path / "merged", dtype=dtype)):
@@ -48,7 +49,7 @@ def test_the_merged_checkpoint_is_what_was_trained(family, dtype, tiny_model, tm
 
 def test_it_is_an_adapter_too_and_can_be_switched_off(tiny_model, tmp_path):
     folder, model = tiny_model(), open_tiny(tiny_model())
-    fix = lora_fix(model, EXAMPLES, SHORT, tower_blocks=2)
+    fix = lora_fix(model, EXAMPLES, SHORT, method="tower-lora")
     assert fix.origin.format == 2, "0.1.0 must refuse it, and not apply the projector's part alone"
     for form in ("merged", "adapter"):
         lh.export(fix, tmp_path / form, model=model, adapter=form == "adapter", measure=False)
@@ -61,7 +62,8 @@ def test_it_is_an_adapter_too_and_can_be_switched_off(tiny_model, tmp_path):
     assert "vision tower" in (tmp_path / "merged" / "README.md").read_text()
 
 
-def test_a_tower_that_is_read_at_earlier_blocks_is_refused(tiny_model):
+def test_a_tower_that_is_read_at_earlier_blocks_is_refused(tiny_model, monkeypatch):
+    monkeypatch.setitem(METHODS, "tower-lora", replace(METHODS["tower-lora"], tower_blocks=1))
     model = open_tiny(tiny_model("vipllava"), projector="linear_2")
     with pytest.raises(lh.LogoError, match="cannot be adapted"):
-        lora_fix(model, EXAMPLES, SHORT, tower_blocks=1)
+        lora_fix(model, EXAMPLES, SHORT, method="tower-lora")

@@ -1,5 +1,7 @@
 from collections import Counter
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, repeat
 
 import numpy as np
@@ -14,12 +16,13 @@ from logo_hallucination import LogoError
 from logo_hallucination.data.loading import load_splits
 from logo_hallucination.data.splits import is_known_name
 from logo_hallucination.fixes import lora, training
+from logo_hallucination.fixes.anchors import anchors_for
 from logo_hallucination.fixes.card_figures import load_traps
 from logo_hallucination.fixes.learned_mask import learned_mask, soft_top_k
 from logo_hallucination.fixes.lora import lora_fix
+from logo_hallucination.fixes.losses import TrainingRow, answer_losses, drift
 from logo_hallucination.fixes.methods import Schedule
 from logo_hallucination.fixes.side_effects import faint_texts, ordinary_texts
-from logo_hallucination.fixes.training import TrainingRow
 from logo_hallucination.fixes.training_examples import SHARES, TrainingExample, _mixed, training_examples
 from logo_hallucination.fixes.training_words import UNSEEN_WORDS, words_to_spell
 from logo_hallucination.fixes.whitening import Whitening
@@ -35,14 +38,13 @@ EXAMPLES = [
 SHORT = Schedule(examples=3, epochs=6, hold=0.1)
 
 
+def loss_of(network, *rows):
+    return answer_losses(network, torch.no_grad, rows)[0].item()
+
+
 def reading_loss(model):
-    rows = [
-        TrainingRow(example, prompt, READING[1], None)
-        for example in EXAMPLES
-        for prompt in READING[:: len(READING) // 2]
-    ]
     with model.session() as network, torch.no_grad():
-        return training._losses(network, training.Learner([], torch.no_grad), rows)[0].item()
+        return loss_of(network, *(TrainingRow(example, READING[::20], None) for example in EXAMPLES))
 
 
 @pytest.mark.parametrize(
@@ -69,23 +71,68 @@ def test_the_folded_adapter_is_what_was_trained_and_lowers_the_loss(family, opti
 
 def test_padding_between_image_and_prompt_changes_no_loss(tiny_model):
     rows = [
-        TrainingRow(example, READING[n], READING[-n], "Who?" * n or None)
+        TrainingRow(example, READING[3 * n :: 15][:n], "Who?" * n or None)
         for n, example in enumerate(EXAMPLES)
     ]
     for family in ("llava_next", "qwen3_vl"):
         with open_tiny(tiny_model(family)).session() as network, torch.no_grad():
-            learner = training.Learner([], torch.no_grad)
-            apart = sum(training._losses(network, learner, [row])[0] for row in rows)
-            torch.testing.assert_close(
-                training._losses(network, learner, rows)[0], apart, rtol=1e-4, atol=1e-3
-            )
+            apart = sum(loss_of(network, row) for row in rows)
+            assert loss_of(network, *rows) == pytest.approx(apart, rel=1e-4)
+
+
+def test_another_wording_asks_only_whether_the_text_is_denied(tiny_model):
+    def added(text):
+        example = replace(EXAMPLES[1], text=text)
+        with_it, without = (TrainingRow(example, asked, None) for asked in (READING[:1], ()))
+        return loss_of(network, with_it) - loss_of(network, without)
+
+    with open_tiny(tiny_model()).session() as network, torch.no_grad():
+        assert added("Hi") == pytest.approx(added("Something else"), abs=1e-3)
+        assert added("Hi") < 0.01 < 1 < added(""), "this model hardly ever says None"
+
+
+def test_an_anchored_picture_moves_far_less_than_a_free_one(tiny_model):
+    model, picture = open_tiny(tiny_model()), EXAMPLES[1].picture
+
+    def moved(kind):
+        fix = lora_fix(
+            model, [replace(each, kind=kind) for each in EXAMPLES], replace(SHORT, epochs=30, batch=3)
+        )
+        before, after = (next(view.visual_tokens([picture])) for view in (model, model.with_fix(fix)))
+        return (after - before).norm()
+
+    assert moved("small text") < moved("symbol") / 2
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_drift_is_the_squared_share_by_which_the_tokens_move_in_any_layer(family, tiny_model):
+    @contextmanager
+    def doubled(layers):
+        with ExitStack() as hooks:
+            for layer in layers:
+                hooks.enter_context(layer.module.register_forward_hook(lambda _, __, tokens: 2 * tokens))
+            yield
+
+    with open_tiny(tiny_model(family)).session() as network:
+        pictures, layers = [example.picture for example in EXAMPLES], network.projector.layers
+        drifts = [drift(network, partial(doubled, [layer]), pictures).item() for layer in layers]
+    assert min(drifts) > 0
+    assert sum(drifts) == pytest.approx(3 * 0.5**2, rel=0.05), "LLaVA's row separators do not move"
+
+
+def test_no_anchor_is_a_picture_that_the_fix_has_to_change():
+    examples = training_examples(load_splits()["train"], load_traps("open-logos", "train"), 64)
+    ordinary, logos = anchors_for(examples, seed=0)
+    to_change = {each.picture for each in examples if each.lures or (each.is_logo and not each.text)}
+    assert to_change and to_change.isdisjoint(ordinary.pictures + logos.pictures)
+    assert len(set(ordinary.pictures) - {each.picture for each in examples}) == 4, "crowded pages"
 
 
 @pytest.mark.parametrize("fit", [lora_fix, lambda *arguments: learned_mask(*arguments, 8)])
 def test_interrupted_training_resumes_to_the_same_fix(fit, tiny_model, tmp_path, monkeypatch):
     model = open_tiny(tiny_model())
     whole = fit(model, EXAMPLES, SHORT)
-    schedule, losses, steps = replace(SHORT, progress_file=tmp_path / "progress"), training._losses, []
+    schedule, losses, steps = replace(SHORT, progress_file=tmp_path / "progress"), training.answer_losses, []
 
     def stopping(*arguments):
         steps.append(1)
@@ -93,7 +140,7 @@ def test_interrupted_training_resumes_to_the_same_fix(fit, tiny_model, tmp_path,
             raise KeyboardInterrupt
         return losses(*arguments)
 
-    monkeypatch.setattr(training, "_losses", stopping)
+    monkeypatch.setattr(training, "answer_losses", stopping)
     with pytest.raises(KeyboardInterrupt):
         fit(model, EXAMPLES, schedule)
     assert fit(model, EXAMPLES, schedule).digest == whole.digest
@@ -141,8 +188,8 @@ def test_examples_are_seeded_and_a_short_list_starts_a_long_one():
 
 
 def test_each_kind_has_its_share_and_one_that_a_dataset_lacks_is_left_out():
-    streams = {name: repeat(name) for name in SHARES} | {"knock-off": iter(())}
-    counts = Counter(islice(_mixed(streams), 890))
+    streams = {name: repeat(EXAMPLES[0]) for name in SHARES} | {"knock-off": iter(())}
+    counts = Counter(example.kind for example in islice(_mixed(streams), 900))
     assert counts == pytest.approx(
         {name: 1000 * SHARES[name] for name in SHARES if name != "knock-off"}, abs=1
     )
@@ -157,8 +204,7 @@ def test_made_up_words_are_slips_of_words_that_no_measurement_uses():
 
 def test_a_lure_raises_the_loss_only_if_it_differs_from_the_text(tiny_model):
     def loss(*lures):
-        row = TrainingRow(replace(EXAMPLES[1], lures=lures), READING[0], None, None)
-        return training._losses(network, training.Learner([], torch.no_grad), [row])[0].item()
+        return loss_of(network, TrainingRow(replace(EXAMPLES[1], lures=lures), (), None))
 
     with open_tiny(tiny_model()).session() as network, torch.no_grad():
         assert loss() == loss("Hi") < loss("Ho")
