@@ -110,9 +110,11 @@ class LocalModel:
 
         self.weights.refresh()
         for waiting in _rounds(questions):
+            total = len(waiting)
             while waiting:
+                upcoming = [questions[group[0]] for group in waiting]
                 with self._turn() as network:
-                    size = network.next_batch_size([questions[group[0]] for group in waiting])
+                    size = network.next_batch_size(upcoming, is_first=len(waiting) == total)
                 for replies in network.batcher.run(waiting[:size], work):
                     yield from replies
                 del waiting[:size]

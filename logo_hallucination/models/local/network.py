@@ -28,7 +28,9 @@ from .vision import Vision
 _MISFITS = (ValueError, RuntimeError, IndexError, TypeError)  # What inputs of the wrong shape raise.
 _MAX_ROWS = 64
 _GAP_ROWS = 8  # Nothing is decoded, so a larger batch gains little.
-_CPU_NEW_PICTURES = 8  # In one batch. Each holds up all of that batch's answers while it is encoded.
+# New pictures in the first batch on a CPU, and in each later one. Each holds up all of its batch's answers
+# while it is encoded, but a step of decoding costs little more for many rows than for one.
+_FIRST_NEW_PICTURES, _LATER_NEW_PICTURES = 2, 32
 
 
 class Network:
@@ -145,7 +147,7 @@ class Network:
         batcher = Batcher(self.options.batch_size or _GAP_ROWS)
         return [gap for batch in batcher.run(pictures, gaps) for gap in batch]
 
-    def next_batch_size(self, questions: Sequence[Question]) -> int:
+    def next_batch_size(self, questions: Sequence[Question], is_first: bool) -> int:
         """How many of these questions, each about another picture, to answer next."""
         size = self.batcher.size
         if self.options.batch_size or self.model.device.type != "cpu" or not self.caches_images:
@@ -155,7 +157,8 @@ class Network:
             for index, question in enumerate(questions[:size])
             if self.vision.key(question.picture, self.chat.wording(question.prompt)) not in self.store
         ]
-        return new[_CPU_NEW_PICTURES] if len(new) > _CPU_NEW_PICTURES else size
+        most = _FIRST_NEW_PICTURES if is_first else _LATER_NEW_PICTURES
+        return new[most] if len(new) > most else size
 
     @torch.no_grad()
     def answer(self, questions: Sequence[Question], decoding: Decoding) -> list[Reply]:
