@@ -3,7 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from logo_hallucination.fixes.model_card import model_card
 from logo_hallucination.models.interface import DEFAULT_MODEL
+from logo_hallucination.models.local.checkpoint import Checkpoint
 from logo_hallucination.models.projector_fix import Fix, Origin
 from logo_hallucination.models.shipped import open_fix
 
@@ -20,3 +22,9 @@ def test_a_shipped_fix_is_chosen_by_the_models_name(model, dims, tmp_path, monke
             tmp_path / name / "probe.safetensors"
         )
     assert open_fix("probe", model).dims == dims
+
+
+def test_the_projects_card_is_the_one_that_the_default_fix_generates():
+    fix, base = open_fix("lora"), Checkpoint.find(DEFAULT_MODEL, with_weights=False)
+    assert fix.results
+    assert (Path(__file__).parents[2] / "model_card.md").read_text() == model_card(fix, base)
