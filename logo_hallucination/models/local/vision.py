@@ -157,6 +157,8 @@ class Vision:
         with ExitStack() as hooks, _skipped(self.live):
             for name, module in self._cuts.items():
                 hooks.enter_context(module.register_forward_pre_hook(partial(keep, name)))
+            for first in self.blocks[:1]:
+                hooks.enter_context(first.register_forward_pre_hook(_in_row_order))
             self._image_features({name: torch.cat([item[name] for item in alike]) for name in alike[0]})
         if not self.live and len(seen) < len(self.projector.layers):
             raise LogoError(
@@ -216,6 +218,11 @@ def _skipped(blocks: Sequence[nn.Module]) -> Iterator[None]:
             del block.forward
             if forward:
                 vars(block)["forward"] = forward
+
+
+def _in_row_order(_: nn.Module, args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Patch embeddings come transposed, and stay so through every block, whose norms would each copy them."""
+    return tuple(arg.contiguous() if isinstance(arg, Tensor) else arg for arg in args)
 
 
 def _about_images(config: dict[str, Any]) -> dict[str, Any]:
