@@ -124,6 +124,7 @@ def main(lmms_python: str, logos: int, batch_sizes: list[int], with_study: bool,
             LOGO_HALLUCINATION_CACHE=scratch / f"cache-{count}",
         )
 
+    theirs(base, "open", 1, 1)  # The first start of a new environment compiles its modules.
     their_start, our_start = theirs(base, "standard", 1, 1), ours("standard", 1)
     one_pass = {size: theirs(base, "standard", logos, size) for size in batch_sizes}
     best = min(one_pass, key=one_pass.__getitem__)
