@@ -3,7 +3,8 @@
     python benchmarks/versus_lmms_eval.py LMMS_PYTHON [--logos 150] [--no-study]
 
 LMMS_PYTHON is the interpreter of an environment with lmms-eval and this package (docs/harnesses.md). Each
-time is a whole process from a cold cache. Start-up is the same command on a single logo.
+time is a whole process from a cold cache. Start-up is the same command on a single logo. Both stop every answer
+at one fixed limit: by default we continue only unfinished answers, and the harness lets every one run long.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 from logo_hallucination import PatchedModel
 from logo_hallucination.harnesses.lmms_task import TASK_FOLDER
-from logo_hallucination.models.interface import DEFAULT_MODEL
+from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
 from logo_hallucination.models.local.chat import BLANK, Chat
 from logo_hallucination.models.local.hardware import choose_dtype
 from logo_hallucination.reports.table import Table
@@ -33,7 +34,9 @@ PROMPTS = ("standard", "open", "strict", "brand")
 STUDY = """
 import sys, logo_hallucination as lh
 from logo_hallucination.data.sampling import sample_logos
-logos, base = sample_logos(lh.load_logos().logos, int(sys.argv[2])), lh.open_model(sys.argv[1])
+from logo_hallucination.models.interface import MAX_NEW_TOKENS
+logos = sample_logos(lh.load_logos().logos, int(sys.argv[2]))
+base = lh.open_model(sys.argv[1], max_new_tokens=MAX_NEW_TOKENS)
 for model in (base, base.with_fix(lh.Fix.load(sys.argv[3]))):
     lh.measure(model, logos, sys.argv[4:])
 """
@@ -96,6 +99,7 @@ def main(lmms_python: str, logos: int, batch_sizes: list[int], with_study: bool,
                     "--batch_size",
                     batch_size,
                 ),
+                *("--gen_kwargs", f"max_new_tokens={MAX_NEW_TOKENS}"),
                 *("--include_path", TASK_FOLDER, "--tasks", "logo_hallucination_eval", "--output_path", out),
             ],
             LOGO_HALLUCINATION_CACHE=out / "cache",
@@ -120,11 +124,11 @@ def main(lmms_python: str, logos: int, batch_sizes: list[int], with_study: bool,
         out = scratch / f"ours-{prompt}-{count}"
         command = ["evaluate", base, "--prompt", prompt, "--limit", count, "--device", "cpu", "--out", out]
         return timed(
-            [sys.executable, "-m", "logo_hallucination", *command],
+            [sys.executable, "-m", "logo_hallucination", *command, "--max-new-tokens", MAX_NEW_TOKENS],
             LOGO_HALLUCINATION_CACHE=scratch / f"cache-{count}",
         )
 
-    theirs(base, "open", 1, 1)  # The first start of a new environment compiles its modules.
+    theirs(base, "strict", 1, 1)  # The first start of a new environment compiles its modules.
     their_start, our_start = theirs(base, "standard", 1, 1), ours("standard", 1)
     one_pass = {size: theirs(base, "standard", logos, size) for size in batch_sizes}
     best = min(one_pass, key=one_pass.__getitem__)

@@ -56,7 +56,7 @@ def _options(
 
 
 def main() -> None:
-    # torch and transformers make a million lasting objects, which the collector would search again and again.
+    # torch and transformers make many lasting objects, which the collector would search again and again.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Answers come in any script, and a pipe may not be UTF-8.

@@ -10,12 +10,11 @@ from functools import reduce
 from itertools import islice
 
 import numpy as np
-from numpy.random import Generator
 from PIL import ImageChops
 
 from ..images.picture import Picture
 from ..images.scenes import document, photo_crop, sign
-from .training_examples import TRAINING_FONTS, TrainingExample, training_photos
+from .training_examples import TrainingExample, any_font, training_photos
 from .training_words import common_words, phrase
 
 _ORDINARY = ("ordinary picture", "short text", "small text")
@@ -43,7 +42,8 @@ def _crowded_pictures(seed: int) -> Iterator[Picture]:
     """Pages and scenes full of small or faint text. They need no labels, so their lines may overlap."""
     random, words, photos = np.random.default_rng(seed), common_words(), training_photos()
     while True:
-        lines = [_line(words, random) for _ in range(random.integers(1, 10))]
+        count = random.integers(1, 10)
+        lines = [(phrase(words, random.integers(1, 5), random), any_font(random)) for _ in range(count)]
         if random.random() < 0.5:
             image = reduce(ImageChops.darker, (document(text, font, random) for text, font in lines))
         else:
@@ -51,8 +51,3 @@ def _crowded_pictures(seed: int) -> Iterator[Picture]:
             for text, font in lines:
                 image = sign(text, font, image, random)
         yield Picture.from_image(image)
-
-
-def _line(words: list[str], random: Generator) -> tuple[str, str]:
-    """A few words, and a font for them."""
-    return phrase(words, random.integers(1, 5), random), str(random.choice(TRAINING_FONTS))

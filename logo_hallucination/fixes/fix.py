@@ -84,9 +84,8 @@ def fix(
         return Fixed(fitted, [checked.table], folder)
 
     tables = [*card_tables(base, fitted, logos), checked.table]
-    fitted = fitted.with_results(
-        results_text(base, tables, RECIPE_CAVEAT if METHODS[method].schedule else "")
-    )
+    caveat = RECIPE_CAVEAT if METHODS[method].schedule else ""
+    fitted = fitted.with_results(results_text(base, tables, caveat))
     if folder:
         write_card(base, fitted, folder, adapter=False)
     return Fixed(fitted, tables, folder)

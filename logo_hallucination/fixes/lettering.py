@@ -63,30 +63,34 @@ def stylised_wordmark(text: str, random: Generator) -> Image.Image:
         typeface = replace(typeface, tracking=-random.uniform(8, 26))
     frame = random.choice(["none", "tile", "ring"], p=[0.65, 0.25, 0.1])
     side = ARTWORK * (0.9 if frame == "none" else random.uniform(0.55, 0.75))
-    shape = fitted(_bent(typeface.mask(text), random), int(side))
-    mark = Image.new("L", (ARTWORK, ARTWORK))
-    mark.paste(shape, ((ARTWORK - shape.width) // 2, (ARTWORK - shape.height) // 2))
+    mark = _centred(_bent(typeface.mask(text), random), side)
     if random.random() < 0.2:
         mark = ImageChops.subtract(Image.fromarray(ndimage.maximum_filter(np.asarray(mark), 7)), mark)
     elif random.random() < 0.4:
         mark = ImageChops.subtract(mark, _slit(random, widest=10))
-    if frame != "none":
-        mark = ImageChops.difference(mark, _frame(random, filled=frame == "tile"))
-    ink, ground = _colors(random)
-    return arrange([paint(mark.crop(mark.getbbox()), ink, ground)], ground)
+    return _painted(mark, frame, random)
 
 
 def monogram(letters: str, random: Generator) -> Image.Image:
     """Letters that are slanted, slit, ringed or cut out of a tile."""
-    mark = Image.new("L", (ARTWORK, ARTWORK))
     frame = random.choice(["none", "tile", "ring"], p=[0.45, 0.4, 0.15])
     side = ARTWORK * (0.8 if frame == "none" else random.uniform(0.4, 0.6))
-    shape = fitted(Typeface.any(random).mask(letters), int(side))
-    mark.paste(shape, ((ARTWORK - shape.width) // 2, (ARTWORK - shape.height) // 2))
+    mark = _centred(Typeface.any(random).mask(letters), side)
     if random.random() < 0.3:
         mark = mark.rotate(random.uniform(-15, 15), Image.Resampling.BICUBIC)
     for _ in range(random.choice(3, p=[0.45, 0.35, 0.2])):
         mark = ImageChops.subtract(mark, _slit(random))
+    return _painted(mark, frame, random)
+
+
+def _centred(letters: Image.Image, side: float) -> Image.Image:
+    mark, shape = Image.new("L", (ARTWORK, ARTWORK)), fitted(letters, int(side))
+    mark.paste(shape, ((ARTWORK - shape.width) // 2, (ARTWORK - shape.height) // 2))
+    return mark
+
+
+def _painted(mark: Image.Image, frame: str, random: Generator) -> Image.Image:
+    """The finished picture. `frame` is "none", "tile" or "ring"."""
     if frame != "none":
         mark = ImageChops.difference(mark, _frame(random, filled=frame == "tile"))
     ink, ground = _colors(random)

@@ -141,7 +141,7 @@ class _Makers:
         return [logo for logo in self.traps if logo.trap == kind]
 
     def _redrawn(self, logo: Logo, random: Generator, word: str | None = None) -> TrainingExample:
-        added = (word, str(random.choice(TRAINING_FONTS))) if word else None
+        added = (word, any_font(random)) if word else None
         is_symbol = logo.logo_type == "symbol"
         image = restyled(logo.picture.image(), self.photos, random, symbol=is_symbol, word=added)
         return TrainingExample(Picture.from_image(image), word or logo.text, True)
@@ -169,10 +169,7 @@ class _Makers:
 
     def _small_texts(self, random: Generator) -> Iterator[TrainingExample]:
         while True:
-            text, font = (
-                phrase(common_words(), random.integers(1, 4), random),
-                str(random.choice(TRAINING_FONTS)),
-            )
+            text, font = phrase(common_words(), random.integers(1, 4), random), any_font(random)
             if random.random() < 0.5:
                 image = document(text, font, random)
             else:
@@ -183,7 +180,7 @@ class _Makers:
         while True:
             words = " ".join(random.choice(SIGN_WORDS, random.integers(1, 4)))
             styles = [words, words.title(), words.upper(), f"{words.title()} {random.integers(1000)}"]
-            text, font = str(random.choice(styles)), str(random.choice(TRAINING_FONTS))
+            text, font = str(random.choice(styles)), any_font(random)
             is_photo, kind = random.random() < 0.8, random.random()
             scene = photo_crop(self.photos, random) if is_photo else wash((CANVAS, CANVAS), random)
             if kind < 0.25:
@@ -236,6 +233,10 @@ def _short_texts(random: Generator) -> Iterator[TrainingExample]:
         # Computer Modern has no pound sign.
         font = str(random.choice(TRAINING_FONTS[:7] if "£" in text else TRAINING_FONTS))
         yield TrainingExample(Picture.from_image(lettered(text, font, random)), text, False)
+
+
+def any_font(random: Generator) -> str:
+    return str(random.choice(TRAINING_FONTS))
 
 
 def training_photos() -> list[Image.Image]:
