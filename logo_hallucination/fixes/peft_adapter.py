@@ -18,7 +18,8 @@ ADAPTER_CONFIG = "adapter_config.json"
 def lora_config(ranks: Mapping[Layer, int], scale: Callable[[Layer], float], **others: Any) -> LoraConfig:
     """An adapter on each layer, whose update is multiplied by its `scale`."""
     names = {layer: layer.name.removesuffix(".weight") for layer in ranks}
-    alphas = {layer: rank * scale(layer) for layer, rank in ranks.items()}
+    # peft declares an alpha to be an integer, and only divides it by the rank.
+    alphas: dict[Layer, Any] = {layer: rank * scale(layer) for layer, rank in ranks.items()}
     first = next(iter(ranks))
     return LoraConfig(
         r=ranks[first],

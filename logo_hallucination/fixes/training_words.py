@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+import numpy as np
 from numpy.random import Generator
 from spellchecker import SpellChecker
 
@@ -50,7 +51,7 @@ def words_to_spell(names: Sequence[str], random: Generator) -> Iterator[tuple[st
         yield case(written), case(meant)
 
 
-def phrase(words: Sequence[str], count: int, random: Generator) -> str:
+def phrase(words: Sequence[str], count: int | np.integer, random: Generator) -> str:
     """Some of the words, in lower case, with capitals or in capitals."""
     text = " ".join(words[index] for index in random.integers(len(words), size=count))
     return str(random.choice([text, text.title(), text.upper()]))
