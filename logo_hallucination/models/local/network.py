@@ -30,7 +30,7 @@ _MAX_ROWS = 64
 _GAP_ROWS = 8  # Nothing is decoded, so a larger batch gains little.
 # New pictures in the first batch on a CPU, and in each later one. Each holds up all of its batch's answers
 # while it is encoded, but a step of decoding costs little more for many rows than for one.
-_FIRST_NEW_PICTURES, _LATER_NEW_PICTURES = 2, 32
+_FIRST_NEW_PICTURES, _LATER_NEW_PICTURES = 4, 32
 
 
 class Network:

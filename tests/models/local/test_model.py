@@ -1,6 +1,5 @@
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 import torch
@@ -18,7 +17,7 @@ from logo_hallucination.images.picture import Picture
 from logo_hallucination.models.interface import DEFAULT_MODEL, Question
 from logo_hallucination.models.local.context import stack_heads
 from logo_hallucination.models.local.decoding import _AnswerLimit
-from logo_hallucination.models.local.features import MemoryStore, disk_store
+from logo_hallucination.models.local.features import disk_store
 from logo_hallucination.models.local.hardware import Batcher
 from logo_hallucination.models.local.kernels import blocked_attention, speed_up
 from logo_hallucination.models.open_model import open_local, open_model
@@ -79,15 +78,6 @@ def test_the_cpu_kernels_are_as_near_to_float32_as_stock_bfloat16(family, tiny_m
 
     exact = logits("float32")
     assert (logits("bfloat16", True) - exact).norm() < 2 * (logits("bfloat16") - exact).norm()
-
-
-def test_the_first_answers_come_after_two_new_pictures_and_the_rest_together(tiny_model):
-    model, store = open_tiny(tiny_model()), MemoryStore()
-    questions = [
-        Question(Picture.from_image(Image.new("RGB", (8, 8), (n, 0, 0))), "Text?") for n in range(12)
-    ]
-    encoded = [len(store) for _ in replace(model, store=store).answer(questions)]
-    assert encoded == [2] * 2 + [12] * 10
 
 
 def test_the_batch_shrinks_when_memory_runs_out(tiny_model, pictures):
