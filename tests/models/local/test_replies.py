@@ -71,16 +71,16 @@ def test_questions_without_a_picture_are_answered_a_few_at_a_time(tiny_model, pl
     assert texts == plain_answers(tiny_model("llava"), [NO_PICTURE], prompts, 3)
 
 
-def test_new_pictures_come_in_small_batches_and_known_ones_in_a_large_one(tiny_model):
+def test_the_first_new_pictures_come_in_a_small_batch_and_known_ones_in_a_large_one(tiny_model):
     greys = [Picture.from_image(Image.new("RGB", (32, 32), (shade,) * 3)) for shade in range(20)]
     questions = [Question(picture, "Text?", token_limit=2) for picture in greys]
     model = open_tiny(tiny_model("llava")).without_disk_cache()
     batches = count_images(model)
     arriving = model.answer(questions)
     first = next(arriving)
-    assert len(model.store) == 8
+    assert len(model.store) == 4
     assert sorted([first, *arriving]) == sorted(model.answer(questions))
-    assert batches == [8, 8, 4, 20]
+    assert batches == [4, 16, 20]
 
 
 def test_qwen3_5_is_told_not_to_think_and_stops_at_its_tokenizers_end_token(tiny_model, pictures, tmp_path):
