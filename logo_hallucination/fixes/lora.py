@@ -30,6 +30,7 @@ _TOWER_RANK = 16
 _DOWN_RATE = 0.06  # Times 1/sqrt(inputs).
 _UP_RATE = 6e-3
 _UNWHITENED = 0.2, 0.5  # What is left of those two rates where the input is not whitened.
+_TOWER_SHARE = 0.4  # Of the second rate, since the updates of a tower's many layers add up.
 
 
 def fit_lora(job: FitJob) -> Fix:
@@ -57,9 +58,7 @@ def lora_fix(
         encode_pictures(network, [*pictures, *(picture for group in anchors for picture in group.pictures)])
         torch.manual_seed(schedule.seed)
         with _adapted(network.model, ranks) as adapters:
-            groups = [
-                group for layer in ranks for group in _prepared(network, layer, adapters[layer], pictures)
-            ]
+            groups = list(_parameter_groups(network, adapters, pictures))
             learner = Learner(groups, partial(_without, list(adapters.values())), anchors=anchors)
             train(network, examples, learner, schedule)
             updates = {layer.name: _factors(adapter, layer) for layer, adapter in adapters.items()}
@@ -85,21 +84,21 @@ def _adapted(model: Any, ranks: dict[Layer, int]) -> Iterator[dict[Layer, Any]]:
         tuner.unload()
 
 
-def _prepared(
-    network: Network, layer: Layer, adapter: Any, pictures: Sequence[Picture]
-) -> list[dict[str, Any]]:
-    """The adapter's two factors in float32, each with its learning rate."""
-    down, up = adapter.lora_A["default"].float().weight, adapter.lora_B["default"].float().weight
-    down_share, up_share = _UNWHITENED
+def _parameter_groups(
+    network: Network, adapters: dict[Layer, Any], pictures: Sequence[Picture]
+) -> Iterator[dict[str, Any]]:
+    """Each adapter's two factors in float32, with their learning rates."""
     # A transposed weight is a bare parameter, with no call whose input could be sampled.
-    if layer in network.projector.layers and not layer.transposed:
-        inputs = sample_inputs(network, adapter, pictures)
-        register_parametrization(adapter.lora_A["default"], "weight", Whitening(inputs))
-        down_share = up_share = 1
-    return [
-        {"params": [down], "lr": down_share * _DOWN_RATE / down.shape[1] ** 0.5},
-        {"params": [up], "lr": up_share * _UP_RATE},
-    ]
+    called = [adapter for layer, adapter in adapters.items() if not layer.transposed]
+    inputs = sample_inputs(network, called, pictures)
+    for layer, adapter in adapters.items():
+        down, up = adapter.lora_A["default"].float().weight, adapter.lora_B["default"].float().weight
+        down_share, up_share = _UNWHITENED
+        if adapter in inputs:
+            register_parametrization(adapter.lora_A["default"], "weight", Whitening(inputs[adapter]))
+            down_share, up_share = 1, 1 if layer in network.projector.layers else _TOWER_SHARE
+        yield {"params": [down], "lr": down_share * _DOWN_RATE / down.shape[1] ** 0.5}
+        yield {"params": [up], "lr": up_share * _UP_RATE}
 
 
 def _gain(layer: Layer) -> float:

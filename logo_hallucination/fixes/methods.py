@@ -16,6 +16,7 @@ class Schedule:
     epochs: int
     batch: int = 8
     hold: float = 4.0  # The weight of the KL term.
+    anchors: int = 4  # Drawn from each group at each step.
     seed: int = 0
     progress_file: Path | None = None
 
@@ -67,7 +68,7 @@ METHODS = {
         "adds low-rank updates (LoRA), trained through the frozen language model",
         where="the last layer of its visual projector and the last blocks of its vision tower",
         tower_blocks=2,  # LLaVA never reads the very last one.
-        schedule=Schedule(examples=4000, epochs=1),
+        schedule=Schedule(examples=4000, epochs=1, anchors=1),  # Each runs through those blocks twice.
     ),
 }
 DEFAULT_METHOD = "lora"

@@ -32,7 +32,6 @@ from .wordings import ABOUT_ANYTHING
 logger = logging.getLogger(__name__)
 
 _BATCH_TOKENS = 4096  # Image tokens whose activations are kept at once: one image for LLaVA-1.6.
-_ANCHORS_A_STEP = 4  # Of each group.
 
 Gradients = tuple[Tensor, ...]  # One for each parameter.
 
@@ -111,7 +110,7 @@ def train(
         rows = with_prompts([examples[index] for index in batches[step]], random)
         gradients = [
             *batcher.run(rows, partial(_answer_gradients, network, learner, schedule.hold, len(rows))),
-            *_anchor_gradients(network, learner, batcher, random),
+            *_anchor_gradients(network, learner, batcher, schedule.anchors, random),
         ]
         for parameter, *parts in zip(parameters, *gradients, strict=True):
             parameter.grad = torch.stack(parts).sum(0)
@@ -135,13 +134,13 @@ def _answer_gradients(
 
 
 def _anchor_gradients(
-    network: Network, learner: Learner, batcher: Batcher, random: Generator
+    network: Network, learner: Learner, batcher: Batcher, count: int, random: Generator
 ) -> Iterator[Gradients]:
     def gradients(weight: float, pictures: Sequence[Picture]) -> Gradients:
-        return _gradients(weight * drift(network, learner.switched_off, pictures) / _ANCHORS_A_STEP, learner)
+        return _gradients(weight * drift(network, learner.switched_off, pictures) / count, learner)
 
     for group in learner.anchors:
-        chosen = random.integers(len(group.pictures), size=_ANCHORS_A_STEP)
+        chosen = random.integers(len(group.pictures), size=count)
         yield from batcher.run([group.pictures[index] for index in chosen], partial(gradients, group.weight))
 
 

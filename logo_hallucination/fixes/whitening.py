@@ -1,10 +1,12 @@
-"""Evening out the projector's input, so that training can use its faint directions.
+"""Evening out an adapted layer's input, so that training can use its faint directions.
 
 A few directions hold most of the input's variance: its mean, a patch's place, and colour. What tells one
 letter from another is far fainter. Plain gradient descent moves along the first kind, and hardly the second.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 
 import torch
 from torch import Tensor, nn
@@ -42,15 +44,19 @@ class Whitening(nn.Module):
 
 
 @torch.no_grad()
-def sample_inputs(network: Network, layer: nn.Module, pictures: Sequence[Picture]) -> Tensor:
-    """(rows, width): some of what `layer` is given for the first of these pictures."""
-    samples = []
+def sample_inputs(
+    network: Network, layers: Iterable[nn.Module], pictures: Sequence[Picture]
+) -> dict[nn.Module, Tensor]:
+    """For each layer that is called, (rows, width): some of what it is given for the first of these pictures."""
+    samples = defaultdict(list)
 
-    def keep(_: nn.Module, arguments: tuple[Tensor, ...]) -> None:
+    def keep(layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
         tokens = arguments[0].flatten(0, -2)
-        samples.append(tokens[torch.randperm(len(tokens))[:_TOKENS]].float())
+        samples[layer].append(tokens[torch.randperm(len(tokens))[:_TOKENS]].float())
 
-    with layer.register_forward_pre_hook(keep):
+    with ExitStack() as hooks:
+        for layer in layers:
+            hooks.enter_context(layer.register_forward_pre_hook(keep))
         for picture in pictures[:_PICTURES]:
             network.vision.project(network.features([picture], PROMPTS["standard"]))
-    return torch.cat(samples)
+    return {layer: torch.cat(rows) for layer, rows in samples.items()}
