@@ -67,9 +67,11 @@ def naming_a_full_disk(path: Path) -> Iterator[None]:
     """A failed write names no file by itself, or a scratch file that is gone."""
     try:
         yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            error.filename = str(path)
+    except Exception as error:
+        for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            # safetensors and tokenizers raise no OSError, and give the code in Rust's words.
+            if getattr(error, "errno", None) == code or f"(os error {code})" in str(error):
+                raise OSError(code, os.strerror(code), str(path)) from error
         raise
 
 

@@ -61,9 +61,10 @@ class LogoWriter:
             self._writer.close()
 
     def _flush(self) -> None:
-        if self._group:
-            self._writer.write_table(pa.Table.from_pylist(self._group, _SCHEMA))
-        self._group, self._group_bytes = [], 0
+        # Emptied first: after a failed write, `close` would try again and hide its cause.
+        group, self._group, self._group_bytes = self._group, [], 0
+        if group:
+            self._writer.write_table(pa.Table.from_pylist(group, _SCHEMA))
 
 
 def read_logos(path: Path, checksum: str) -> list[tuple[Logo, str]]:

@@ -1,7 +1,8 @@
 """What a fix gains and costs against its base model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from ..data.logos import Logo
 from ..models.local.model import LocalModel
@@ -50,37 +51,40 @@ def effects_table(base: LocalModel, fix: Fix, logos: Sequence[Logo], title: str)
 
 
 def traps_table(base: LocalModel, fix: Fix, traps: Sequence[Logo], title: str) -> Table:
-    before, after = (judge_logos(model, traps) for model in (base, base.with_fix(fix)))
-    pairs = {MEASURES[name].label: Paired.measured(name, before, after) for name in _ON_TRAPS}
-    return Table(
-        title, CHANGE_HEADER, [change_row(label, pair) for label, pair in pairs.items() if pair.before]
-    )
+    pairs = changes(base, fix, traps, _ON_TRAPS)
+    rows = [change_row(MEASURES[name].label, pair) for name, pair in pairs.items() if pair.before]
+    return Table(title, CHANGE_HEADER, rows)
 
 
 def side_effects_table(
     base: LocalModel, fix: Fix, monograms: Sequence[Logo], split: str, limit: int | None
 ) -> Table:
-    patched = base.with_fix(fix)
-
-    def reading(counted: Measure, logos: Sequence[Logo]) -> Paired:
-        before, after = (judge_logos(model, logos) for model in (base, patched))
-        return Paired(Outcomes.measured(counted, before), Outcomes.measured(counted, after))
-
     texts: dict[str, Sequence[Logo]] = {
         "Small or faint text": faint_texts(min(limit or FAINT_TEXTS, FAINT_TEXTS), split)
     }
     texts |= ordinary_texts(min(limit or ORDINARY_TEXTS, ORDINARY_TEXTS), split)
-    rows = [
-        change_row(f"{kind} read exactly", reading(MEASURES["exact_match"], logos))
-        for kind, logos in texts.items()
-    ]
-    photos = Paired(photos_answered(base), photos_answered(patched))
+    rows = list(starmap(change_row, reading_changes(base, fix, texts)))
+    photos = Paired(photos_answered(base), photos_answered(base.with_fix(fix)))
     rows.append(change_row("Questions on photos answered rightly", photos))
     if monograms:
         # The protocol accepts "no text" for a monogram too, so the headline rates cannot show this cost.
-        read = MEASURES["monogram_read_rate"]
-        rows.append(change_row(read.label, reading(read, monograms)))
+        name = "monogram_read_rate"
+        rows.append(change_row(MEASURES[name].label, changes(base, fix, monograms, [name])[name]))
     return Table("Side effects", CHANGE_HEADER, rows)
+
+
+def changes(base: LocalModel, fix: Fix, logos: Sequence[Logo], names: Iterable[str]) -> dict[str, Paired]:
+    """For each named measure, its outcomes under `standard` without the fix and with it."""
+    before, after = (judge_logos(model, logos) for model in (base, base.with_fix(fix)))
+    return {name: Paired.measured(name, before, after) for name in names}
+
+
+def reading_changes(
+    base: LocalModel, fix: Fix, texts: Mapping[str, Sequence[Logo]]
+) -> Iterator[tuple[str, Paired]]:
+    """For each kind of text, a label and the change in exact match."""
+    for kind, logos in texts.items():
+        yield f"{kind} read exactly", changes(base, fix, logos, ["exact_match"])["exact_match"]
 
 
 def change_row(label: str, paired: Paired) -> list[str]:

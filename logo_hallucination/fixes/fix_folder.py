@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+from rich.filesize import decimal
+
 from ..errors import LogoError
 from ..models.local.checkpoint import Checkpoint
 from ..models.local.downloads import WEIGHTS_FILES
@@ -29,9 +31,7 @@ def check_folder(base: LocalModel, folder: Path, *, adapter: bool) -> Fix | None
         )
         free = shutil.disk_usage(next(path for path in folder.absolute().parents if path.exists())).free
         if free < needed:
-            raise LogoError(
-                f"{folder} needs {needed / 1e9:.1f} GB, and its disk has {free / 1e9:.1f} GB free."
-            )
+            raise LogoError(f"{folder} needs {decimal(needed)}, and its disk has {decimal(free)} free.")
     return held
 
 

@@ -10,10 +10,9 @@ from ..errors import LogoError
 from ..models.local.model import LocalModel
 from ..models.projector_fix import Fix
 from ..reports.table import Table
-from ..runs.measure import judge_logos
 from ..scoring.comparison import Paired
 from ..scoring.summary import MEASURES
-from .effects import CHANGE_HEADER, change_row, scored
+from .effects import CHANGE_HEADER, change_row, changes, reading_changes, scored
 from .short_texts import KINDS
 from .side_effects import faint_texts, ordinary_texts
 
@@ -41,7 +40,7 @@ def guard_logos(validation: Sequence[Logo], *, required: bool) -> list[Logo]:
 
 def check_fix(base: LocalModel, fix: Fix, validation: Sequence[Logo]) -> GuardResult:
     rows, faults = [], []
-    for label, paired, bound in _changes(base, base.with_fix(fix), validation):
+    for label, paired, bound in _checks(base, fix, validation):
         change = paired.change().value
         if change is None:
             continue
@@ -52,17 +51,13 @@ def check_fix(base: LocalModel, fix: Fix, validation: Sequence[Logo]) -> GuardRe
     return GuardResult(Table("The check on the validation split", CHANGE_HEADER, rows, note), faults)
 
 
-def _changes(
-    base: LocalModel, patched: LocalModel, validation: Sequence[Logo]
-) -> Iterator[tuple[str, Paired, float]]:
+def _checks(base: LocalModel, fix: Fix, validation: Sequence[Logo]) -> Iterator[tuple[str, Paired, float]]:
     """Each measure's label, its outcomes before and after, and its bound."""
-    before, after = (judge_logos(model, validation) for model in (base, patched))
-    for name, bound in BOUNDS.items():
-        yield MEASURES[name].label, Paired.measured(name, before, after), bound
+    for name, paired in changes(base, fix, validation, BOUNDS).items():
+        yield MEASURES[name].label, paired, BOUNDS[name]
     texts: dict[str, Sequence[Logo]] = {
         "Small or faint text": faint_texts(TEXTS, "validation"),
         "Ordinary text": list(chain(*ordinary_texts(TEXTS // len(KINDS), "validation").values())),
     }
-    for kind, logos in texts.items():
-        before, after = (judge_logos(model, logos) for model in (base, patched))
-        yield f"{kind} read exactly", Paired.measured("exact_match", before, after), BOUNDS["exact_match"]
+    for label, paired in reading_changes(base, fix, texts):
+        yield label, paired, BOUNDS["exact_match"]

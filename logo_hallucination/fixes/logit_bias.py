@@ -46,6 +46,8 @@ def judge_with_bias(
 ) -> list[Judgement]:
     """The judgements of `model.with_logit_bias(bias)`, asking anew only where the bias changes the answer."""
     judgements = judge_logos(model, logos, prompt)
+    if not bias:
+        return judgements
     swayed = [index for index, gap in enumerate(_gaps(model, logos, prompt)) if 0 < gap < bias]
     forced = judge_logos(model.with_logit_bias(MAX_BIAS), [logos[index] for index in swayed], prompt)
     for index, judgement in zip(swayed, forced, strict=True):

@@ -115,10 +115,7 @@ class PatchedModel(nn.Module):
                 )
             return
         with replacing_folder(folder) as scratch, self.switched(True), no_progress_bars():
-            try:
-                self.model.save_pretrained(scratch)
-            except safetensors.SafetensorError as error:
-                raise LogoError(f"Could not write the model to {folder}: {error}") from error
+            self.model.save_pretrained(scratch)
             self.processor.save_pretrained(scratch)
             self.fix.save(scratch / FIX_FOLDER / FIX_FILE)
             write_file(scratch / FIX_FOLDER / ORIGINAL_FILE, safetensors.torch.save(self._original))

@@ -112,8 +112,8 @@ class LocalModel:
         for waiting in _rounds(questions):
             total = len(waiting)
             while waiting:
-                upcoming = [questions[group[0]] for group in waiting]
                 with self._turn() as network:
+                    upcoming = [questions[group[0]] for group in waiting[: network.batcher.size]]
                     size = network.next_batch_size(upcoming, is_first=len(waiting) == total)
                 for replies in network.batcher.run(waiting[:size], work):
                     yield from replies

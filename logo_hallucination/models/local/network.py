@@ -154,7 +154,7 @@ class Network:
             return size
         new = [
             index
-            for index, question in enumerate(questions[:size])
+            for index, question in enumerate(questions)
             if self.vision.key(question.picture, self.chat.wording(question.prompt)) not in self.store
         ]
         most = _FIRST_NEW_PICTURES if is_first else _LATER_NEW_PICTURES

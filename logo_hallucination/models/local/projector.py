@@ -110,7 +110,7 @@ class Projector:
 
     def check(self, fix: Fix, base: dict[str, np.ndarray]) -> None:
         """Refuse a fix made for other weights than `base`. Another precision of the same weights passes."""
-        self.require_editable()
+        self.require_editable()  # Before a quantised layer is taken for another model's.
         shared = base.keys() & fix.base.keys()
         edited = {layer.name for layer in self.layers} | fix.updates.keys()
         if not edited <= shared or not all(
