@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from numpy.random import Generator
 from torch import Tensor
-from torch.nn.functional import kl_div
+from torch.nn.functional import kl_div, softplus
 from torch.nn.utils import parametrize
 from torch.nn.utils.rnn import pad_sequence
 
@@ -29,6 +29,8 @@ SwitchedOff = Callable[[], AbstractContextManager[Any]]  # Inside it, the model 
 _STANDARD = PROMPTS["standard"]
 _REPLY_TOKENS = 16
 _LURE_MARGIN = 1.0  # In logits.
+# Where text is hard to read, its chance is spread over many readings, and greedy decoding takes the one "None".
+_DENIAL_MARGIN = 2.0
 _HELD_EVERY = 4  # Rows. The base model's pass is dear.
 _HELD_TOKENS = 3  # Of the base model's answer to the held question.
 
@@ -103,10 +105,11 @@ def _tensors(parts: Iterable[Any]) -> list[Tensor]:
 def _reading_loss(network: Network, context: Context, examples: Sequence[TrainingExample]) -> Tensor:
     """Under the standard prompt, the reply is the text and no more.
 
-    Where a lure parts from the right reply, its token gets a head start, so the right one must win clearly.
+    Where a lure or a denial parts from the right reply, it gets a head start, so the right one must win clearly.
     """
     chat, closings = network.chat, _closings(network)
-    replies = [chat.reply_tokens(_STANDARD, example.text or "NONE") for example in examples]
+    none = chat.reply_tokens(_STANDARD, "NONE")
+    replies = [chat.reply_tokens(_STANDARD, example.text) if example.text else none for example in examples]
     rows = [[*chat.wording(_STANDARD).tail, *reply[:_REPLY_TOKENS]] for reply in replies]
     logits = _read(context, rows, min(max(map(len, replies)), _REPLY_TOKENS) + 1)[1].float()
     loss = logits.new_zeros(())
@@ -114,7 +117,9 @@ def _reading_loss(network: Network, context: Context, examples: Sequence[Trainin
         accepted = [*([token] for token in reply), closings][: _REPLY_TOKENS + 1]
         scores = scores[-len(accepted) :]
         lures = [chat.reply_tokens(_STANDARD, lure) for lure in example.lures]
-        loss = loss + _cross_entropy(scores + _head_starts(scores, reply, lures), accepted)
+        head_starts = _LURE_MARGIN * _partings(scores, reply, lures)
+        head_starts += _DENIAL_MARGIN * _partings(scores, reply, [none])
+        loss = loss + _cross_entropy(scores + head_starts, accepted)
     return loss
 
 
@@ -133,7 +138,8 @@ def _reworded_loss(network: Network, context: Context, asked: list[tuple[str, bo
         scores = scores[-len(none) - 1 :]
         denial = _cross_entropy(scores, [[token] for token in none])
         if has_text:
-            loss = loss - torch.log(-torch.expm1(-denial) + 1e-6)  # -log(1 - p)
+            log_odds = -denial - torch.log(-torch.expm1(-denial) + 1e-6)  # log(p / (1 - p))
+            loss = loss + softplus(log_odds + _DENIAL_MARGIN)
         else:
             loss = loss + denial + _cross_entropy(scores[-1:], [closings])
     return loss
@@ -151,14 +157,15 @@ def _cross_entropy(scores: Tensor, accepted: list[list[int]]) -> Tensor:
     return -torch.stack([chances[place, tokens].logsumexp(0) for place, tokens in enumerate(accepted)]).sum()
 
 
-def _head_starts(scores: Tensor, reply: list[int], lures: list[list[int]]) -> Tensor:
-    added = torch.zeros_like(scores)
-    for lure in lures:
-        for place, right, wrong in zip(range(len(scores)), reply, lure, strict=False):
+def _partings(scores: Tensor, reply: list[int], others: list[list[int]]) -> Tensor:
+    """Shaped as `scores`: 1 at the first token by which each other reply differs from this one, else 0."""
+    marks = torch.zeros_like(scores)
+    for other in others:
+        for place, right, wrong in zip(range(len(scores)), reply, other, strict=False):
             if right != wrong:
-                added[place, wrong] = _LURE_MARGIN
+                marks[place, wrong] = 1
                 break
-    return added
+    return marks
 
 
 def _rows_of(context: Context, indices: Iterable[int]) -> Context:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-RECIPE_VERSION = 4  # Part of a cached fit's key. Raise it when the same inputs would give another fix.
+RECIPE_VERSION = 5  # Part of a cached fit's key. Raise it when the same inputs would give another fix.
 RECIPE_CAVEAT = (
     "The training recipe was developed with SmolVLM on the validation split of open-logos. It was also shaped by "
     "what earlier recipes got wrong on SmolVLM-500M, on the test split and under these wordings."

@@ -210,6 +210,19 @@ def test_a_lure_raises_the_loss_only_if_it_differs_from_the_text(tiny_model):
         assert loss() == loss("Hi") < loss("Ho")
 
 
+@pytest.mark.parametrize("text", ["", "Hi"])
+def test_the_margin_against_denial_is_asked_under_any_wording_but_only_of_text(text, tiny_model, monkeypatch):
+    def under_each_wording(margin):
+        monkeypatch.setattr("logo_hallucination.fixes.losses._DENIAL_MARGIN", margin)
+        example = replace(EXAMPLES[1], text=text)
+        standard, both = (loss_of(network, TrainingRow(example, other, None)) for other in ((), READING[:1]))
+        return torch.tensor([standard, both - standard])
+
+    with open_tiny(tiny_model()).session() as network, torch.no_grad():
+        added = under_each_wording(40) - under_each_wording(0)
+    assert (added > 1).all() if text else not added.any()
+
+
 @given(st.integers(0, 1000))
 def test_whitening_evens_out_the_strongest_directions_and_is_linear(seed):
     torch.manual_seed(seed)
