@@ -8,8 +8,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from numbers import Real
 from pathlib import Path
+from typing import TextIO
 
 from .errors import LogoError
 from .storage import write_file
@@ -20,6 +22,7 @@ NumberedRows = Iterator[tuple[int, TableRow]]
 LARGEST_TABLE = 2**30  # Bytes.
 HEADER_WITHIN = 50  # Rows. Titles and notes may stand above the header.
 
+_OPENING = 2**16  # Characters that are read to tell JSON from CSV.
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?%?")
 
@@ -75,15 +78,18 @@ def numbered_rows(path: Path, columns: Columns) -> NumberedRows:
         if path.stat().st_size > LARGEST_TABLE:
             raise LogoError(f"{path} is larger than the limit for a table, {LARGEST_TABLE // 2**20} MiB.")
         if _is_parquet(path):
-            return record_rows(path, _parquet_records(path, columns), columns)
-        text = path.read_text(encoding="utf-8-sig")
+            yield from record_rows(path, _parquet_records(path, columns), columns)
+            return
+        # Held as bytes, since a pipe cannot be rewound, and one emoji makes a whole text four times as large.
+        with io.TextIOWrapper(io.BytesIO(path.read_bytes()), encoding="utf-8-sig") as file:
+            if re.match(r"\s*(?:\[\s*)?\{", file.read(_OPENING)):
+                yield from record_rows(path, _json_records(path, _rewound(file).read()), columns)
+            else:
+                yield from _csv_rows(path, file, columns)
     except OSError as error:
         raise LogoError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise LogoError(f'{path} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".') from error
-    if re.match(r"\s*(?:\[\s*)?\{", text):
-        return record_rows(path, _json_records(path, text), columns)
-    return _csv_rows(path, text, columns)
 
 
 def record_rows(source: Path | str, records: Iterable[tuple[int, object]], columns: Columns) -> NumberedRows:
@@ -113,6 +119,13 @@ def _key(title: str) -> str:
 
 def _is_parquet(path: Path) -> bool:
     return path.suffix.lower() == ".parquet"
+
+
+def _rewound(file: TextIO, lines_down: int = 0) -> TextIO:
+    file.seek(0)
+    for _ in range(lines_down):
+        file.readline()
+    return file
 
 
 def _as_text(value: object, name: str, columns: Columns) -> str | None:
@@ -157,9 +170,9 @@ def _parquet_records(path: Path, columns: Columns) -> Iterator[tuple[int, object
         raise LogoError(f"{path} is damaged, or is not a parquet file.") from error
 
 
-def _find_header(path: Path, text: str, columns: Columns) -> tuple[str, int]:
+def _find_header(path: Path, file: TextIO, columns: Columns) -> tuple[str, int]:
     """The delimiter, and the number of lines above the header: the first to name each required column."""
-    top = text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
+    top = [line.removesuffix("\n") for line in islice(_rewound(file), HEADER_WITHIN)]
     for above, line in enumerate(top):
         # A file of one column has no delimiter, so the one that gives the most columns is taken.
         found = {mark: set(map(columns.name_of, line.split(mark))) - {None} for mark in ",;\t|"}
@@ -171,9 +184,9 @@ def _find_header(path: Path, text: str, columns: Columns) -> tuple[str, int]:
     raise LogoError(f"{path} needs a header row with the columns {', '.join(columns.required)}. {begins}")
 
 
-def _csv_rows(path: Path, text: str, columns: Columns) -> NumberedRows:
-    delimiter, above = _find_header(path, text, columns)
-    lines = _csv_lines(path, text.split("\n", above)[above], delimiter, above)
+def _csv_rows(path: Path, file: TextIO, columns: Columns) -> NumberedRows:
+    delimiter, above = _find_header(path, file, columns)
+    lines = _csv_lines(path, file, delimiter, above)
     line, header = next(lines)
     try:
         places = {name: header.index(title) for name, title in columns.titles_in(header).items()}
@@ -188,12 +201,12 @@ def _csv_rows(path: Path, text: str, columns: Columns) -> NumberedRows:
             yield line, {name: _unguarded(cells[at]) for name, at in places.items() if at < len(cells)}
 
 
-def _csv_lines(path: Path, text: str, delimiter: str, above: int) -> Iterator[tuple[int, list[str]]]:
+def _csv_lines(path: Path, file: TextIO, delimiter: str, above: int) -> Iterator[tuple[int, list[str]]]:
     """Each row's cells, with the number of the line on which it starts."""
-    plain_tabs = delimiter == "\t" and not _is_quoted_tsv(text)
+    plain_tabs = delimiter == "\t" and not _is_quoted_tsv(_rewound(file, above))
     # Strict, because an unclosed quotation mark would otherwise swallow the rows after it.
     reader = csv.reader(
-        io.StringIO(text),
+        _rewound(file, above),
         delimiter=delimiter,
         quotechar=None if plain_tabs else '"',
         skipinitialspace=True,
@@ -208,10 +221,10 @@ def _csv_lines(path: Path, text: str, delimiter: str, above: int) -> Iterator[tu
         raise row_fault(path, line, f"a quotation mark is unclosed or misplaced ({error})") from error
 
 
-def _is_quoted_tsv(text: str) -> bool:
+def _is_quoted_tsv(file: TextIO) -> bool:
     """Spreadsheets quote a TSV's cells as they do a CSV's. Scripts just join them, quotation marks and all."""
     try:
-        for _ in csv.reader(io.StringIO(text), delimiter="\t", skipinitialspace=True, strict=True):
+        for _ in csv.reader(file, delimiter="\t", skipinitialspace=True, strict=True):
             pass
     except csv.Error:
         return False

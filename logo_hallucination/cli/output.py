@@ -10,7 +10,7 @@ from ..errors import LogoError
 from ..plain_text import printable
 from ..storage import cache_dir
 
-FAILURES = (LogoError, OSError, sqlite3.Error)  # Each gets one line, and no traceback.
+FAILURES = (LogoError, OSError, sqlite3.Error, MemoryError)  # Each gets one line, and no traceback.
 _GAP = 3  # Between two columns.
 _LONGEST_WORD = 24  # A longer one, such as a path, may be folded. No number is as long.
 
@@ -35,6 +35,8 @@ def explain(error: Exception) -> str:
     cause = str(error)
     if isinstance(error, sqlite3.Error):
         cause = f"The cache in {cache_dir('')} failed: {error}. Check that its disk has room."
+    elif isinstance(error, MemoryError):
+        cause = "Memory ran out. Finished work is kept: free some memory, and run the same command."
     elif isinstance(error, OSError) and error.strerror:
         cause = f"{error.strerror}: {error.filename}" if error.filename else error.strerror
     return printable(f"Error: {cause}")

@@ -2,6 +2,7 @@ import dataclasses
 import resource
 import signal
 import sqlite3
+import subprocess
 import sys
 import threading
 import time
@@ -19,6 +20,7 @@ from logo_hallucination.models.options import ModelOptions
 from logo_hallucination.runs.agreement import checks_for
 from logo_hallucination.runs.folder import read_run
 from logo_hallucination.scoring.prompts import PROMPTS
+from logo_hallucination.tables import LARGEST_TABLE
 from tests.chat_server import chat_server, completion, refusal
 
 IMPORTS = ("-X", "importtime")
@@ -68,6 +70,21 @@ def test_a_pipe_that_is_not_utf8_still_gets_the_result(cli, small, answers, answ
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     result = cli("score", answer_file(answers), "--dataset", small, "--model", "Citroën")
     assert result.returncode == 0 and "Citro\\xebn" in result.stdout
+
+
+def test_answers_may_come_through_a_pipe(start, small, answers, answer_file, tmp_path):
+    process = start("score", "/dev/stdin", "--dataset", small, "--out", "run", stdin=subprocess.PIPE)
+    _, stderr = process.communicate(answer_file(answers).read_text(), timeout=300)
+    assert process.returncode == 0, stderr
+    assert read_run(tmp_path / "run").metrics["exact_match"] == 0.75
+
+
+def test_too_little_memory_is_one_message(cli, small, tmp_path):
+    with (tmp_path / "large.csv").open("w") as file:
+        file.truncate(LARGEST_TABLE)
+    limit = partial(resource.setrlimit, resource.RLIMIT_DATA, (LARGEST_TABLE, LARGEST_TABLE))
+    result = cli("score", "large.csv", "--dataset", small, preexec_fn=limit)
+    assert result.returncode == 1 and "Memory ran out" in result.stderr
 
 
 def test_a_killed_run_is_resumed_by_two_at_once(start, cli, tiny_model, many, empty_cache, tmp_path):
