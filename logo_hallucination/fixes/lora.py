@@ -96,7 +96,8 @@ def _parameter_groups(
         down_share, up_share = _UNWHITENED
         if adapter in inputs:
             register_parametrization(adapter.lora_A["default"], "weight", Whitening(inputs[adapter]))
-            down_share, up_share = 1, 1 if layer in network.projector.layers else _TOWER_SHARE
+            down_share = 1
+            up_share = 1 if layer in network.projector.layers else _TOWER_SHARE
         yield {"params": [down], "lr": down_share * _DOWN_RATE / down.shape[1] ** 0.5}
         yield {"params": [up], "lr": up_share * _UP_RATE}
 

@@ -1,9 +1,12 @@
+import json
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from logo_hallucination.fixes.methods import DEFAULT_METHOD
 from logo_hallucination.fixes.model_card import model_card
+from logo_hallucination.hub.board import SEED
 from logo_hallucination.models.interface import DEFAULT_MODEL
 from logo_hallucination.models.local.checkpoint import Checkpoint
 from logo_hallucination.models.projector_fix import Fix, Origin
@@ -22,6 +25,15 @@ def test_a_shipped_fix_is_chosen_by_the_models_name(model, dims, tmp_path, monke
             tmp_path / name / "probe.safetensors"
         )
     assert open_fix("probe", model).dims == dims
+
+
+@pytest.mark.parametrize("model", [DEFAULT_MODEL, "HuggingFaceTB/SmolVLM-256M-Instruct"])
+def test_each_size_has_its_own_default_fix_which_is_the_one_on_the_board(model):
+    fix = open_fix(DEFAULT_METHOD, model)
+    assert (fix.origin.base_model, fix.method) == (model, DEFAULT_METHOD)
+    entries = [json.loads(file.read_text()) for file in SEED.glob("entries/*/*.json")]
+    configs = {entry["config"] for entry in entries if entry.get("fix") == fix.digest}
+    assert configs == {"default", "brand_traps"}
 
 
 def test_the_projects_card_is_the_one_that_the_default_fix_generates():
