@@ -5,11 +5,7 @@ python -m benchmarks.limits [--share 0.1] [--only table-csv coco]
 
 import argparse
 import json
-import os
 import resource
-import subprocess
-import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageDraw
 
+from benchmarks.whole_command import OURS, attempt
 from logo_hallucination.builder import iconify
 from logo_hallucination.builder.annotations.coco import MAX_JSON_BYTES
 from logo_hallucination.builder.source_kinds import MAX_ITEMS
@@ -107,19 +104,6 @@ def capped() -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
 
 
-def run(command: Command) -> tuple[float, float, str]:
-    """Seconds, peak memory in GB, and the last line of a command that failed."""
-    started = time.perf_counter()
-    arguments = [sys.executable, "-m", "logo_hallucination", *map(str, command)]
-    with subprocess.Popen(
-        arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=capped
-    ) as process:
-        said = process.stderr.read().splitlines() if process.stderr else []
-        _, status, usage = os.wait4(process.pid, 0)
-    outcome = "".join(said[-1:]) or "Killed" if status else "Done"
-    return time.perf_counter() - started, usage.ru_maxrss / 1e6, outcome
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--share", type=float, nargs="+", default=[0.98, 1.02], help="of each limit")
@@ -130,8 +114,10 @@ def main() -> None:
         for share in options.share:
             with TemporaryDirectory() as scratch:
                 (source := Path(scratch, "source")).mkdir()
-                seconds, memory, outcome = run([*CASES[name](source, share), "--out", Path(scratch, "out")])
-                print(f"| {name} | {share:g} | {seconds:.1f} | {memory:.2f} | {outcome} |", flush=True)
+                command = [*OURS, *CASES[name](source, share), "--out", Path(scratch, "out")]
+                cost = attempt(command, preexec_fn=capped)
+            outcome = cost.failure or "Done"
+            print(f"| {name} | {share:g} | {cost.seconds:.1f} | {cost.peak_gb:.2f} | {outcome} |", flush=True)
 
 
 if __name__ == "__main__":

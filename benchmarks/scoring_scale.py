@@ -1,25 +1,22 @@
 """Times `score` on large files, the rerun of a finished evaluation, and `--help`, each as a whole process.
 
-python benchmarks/scoring_scale.py
-python benchmarks/scoring_scale.py --only score --sizes 100000 --length 900
+python -m benchmarks.scoring_scale
+python -m benchmarks.scoring_scale --only score --sizes 100000 --length 900
 """
 
 import argparse
 import itertools
 import json
-import os
 import random
 import shutil
 import statistics
 import string
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.whole_command import OURS, run
 from logo_hallucination.models.interface import DEFAULT_MODEL
 from logo_hallucination.tables import write_csv
 
@@ -73,18 +70,9 @@ def write_case(folder: Path, size: int, length: int) -> None:
     write_csv(folder / "metadata.csv", ["file_name", "text", "brand", "logo_type"], rows)
 
 
-def run(*arguments: object) -> tuple[float, float]:
-    """Seconds on the clock and of CPU."""
-    command = [sys.executable, "-m", "logo_hallucination", *map(str, arguments)]
-    before, started = os.times(), time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    after = os.times()
-    cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return time.perf_counter() - started, cpu
-
-
 def report(work: str, repeats: int, *arguments: object) -> None:
-    clock, cpu = zip(*(run(*arguments) for _ in range(repeats)), strict=True)
+    costs = [run([*OURS, *arguments]) for _ in range(repeats)]
+    clock, cpu = [cost.seconds for cost in costs], [cost.cpu_seconds for cost in costs]
     spread = f"{min(clock):.2f}–{max(clock):.2f}"
     print(
         f"| {work} | {statistics.median(clock):.2f} | {spread} | {statistics.median(cpu):.2f} |", flush=True
@@ -114,7 +102,7 @@ def main() -> None:
         if "rerun" in options.only:
             limit = ["--limit", options.limit] if options.limit else []
             command = ["evaluate", options.model, *limit, "--out", Path(scratch, "rerun")]
-            run(*command)
+            run([*OURS, *command])
             report("Rerun of a finished evaluation", options.repeats, *command)
         for size in options.sizes if "score" in options.only else ():
             folder = Path(scratch, "case")

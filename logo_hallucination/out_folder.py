@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from .errors import LogoError
 from .records import read_record
-from .storage import lock_for, naming_a_full_disk
+from .storage import lock_for, naming_write_failures
 
 Saved = TypeVar("Saved", bound=BaseModel)
 
@@ -102,7 +102,7 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir()
         try:
-            with naming_a_full_disk(folder):
+            with naming_write_failures(folder):
                 yield scratch
             if folder.exists():
                 folder.rename(previous)

@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 
 # From the root, a home or here, perhaps after `openai:` or `C:`.
 _PATH = re.compile(r"(\w+:)?(~\w*|\.{0,2})[/\\]")
+_RUST_ERRNO = re.compile(r"\(os error (\d+)\)")  # safetensors and tokenizers raise no OSError.
 
 
 def cache_dir(part: str) -> Path:
@@ -49,7 +50,7 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     try:
-        with naming_a_full_disk(path):
+        with naming_write_failures(path):
             yield scratch
         scratch.replace(path)
     finally:
@@ -63,16 +64,18 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 
 @contextmanager
-def naming_a_full_disk(path: Path) -> Iterator[None]:
+def naming_write_failures(path: Path) -> Iterator[None]:
     """A failed write names no file by itself, or a scratch file that is gone."""
     try:
         yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # It may be of a file that is read.
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
     except Exception as error:
-        for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            # safetensors and tokenizers raise no OSError, and give the code in Rust's words.
-            if getattr(error, "errno", None) == code or f"(os error {code})" in str(error):
-                raise OSError(code, os.strerror(code), str(path)) from error
-        raise
+        if not (code := _RUST_ERRNO.search(str(error))):
+            raise
+        raise OSError(int(code[1]), os.strerror(int(code[1])), str(path)) from error
 
 
 def lock_for(path: Path) -> FileLock:

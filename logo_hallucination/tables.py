@@ -22,7 +22,7 @@ NumberedRows = Iterator[tuple[int, TableRow]]
 LARGEST_TABLE = 2**30  # Bytes.
 HEADER_WITHIN = 50  # Rows. Titles and notes may stand above the header.
 
-_OPENING = 2**16  # Characters that are read to tell JSON from CSV.
+_PIECE = 2**16  # Characters that are read at a time. The first piece tells JSON from CSV.
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?(?:e[+-]?\d+)?%?")
 
@@ -82,8 +82,8 @@ def numbered_rows(path: Path, columns: Columns) -> NumberedRows:
             return
         # Held as bytes, since a pipe cannot be rewound, and one emoji makes a whole text four times as large.
         with io.TextIOWrapper(io.BytesIO(path.read_bytes()), encoding="utf-8-sig") as file:
-            if re.match(r"\s*(?:\[\s*)?\{", file.read(_OPENING)):
-                yield from record_rows(path, _json_records(path, _rewound(file).read()), columns)
+            if re.match(r"\s*(?:\[\s*)?\{", file.read(_PIECE)):
+                yield from record_rows(path, _json_records(path, _rewound(file)), columns)
             else:
                 yield from _csv_rows(path, file, columns)
     except OSError as error:
@@ -142,19 +142,26 @@ def _as_text(value: object, name: str, columns: Columns) -> str | None:
     raise LogoError(f"`{name}` must be text or null, not {type(value).__name__}")
 
 
-def _json_records(path: Path, text: str) -> Iterator[tuple[int, object]]:
+def _json_records(path: Path, file: TextIO) -> Iterator[tuple[int, object]]:
     # Numbers are kept as they were written: a brand may be called 76, or 1.10.
     decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    between = re.compile(r"[\s,\[\]]*+(?=.)", re.S)  # So one JSON array of the rows is read too.
-    line, start, end = 1, 0, 0
-    while gap := between.match(text, end):
-        line += text.count("\n", start, gap.end())
-        start = gap.end()
-        try:
-            record, end = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            raise row_fault(path, line, "this is not valid JSON") from error
-        yield line, record
+    opening = re.compile(r"[^\s,\[\]]")  # So one JSON array of the rows is read too.
+    line, text = 1, ""  # What is read and not yet used, and the line on which that starts.
+    while piece := file.read(max(_PIECE, len(text))):  # Pieces grow with a long record, to keep time linear.
+        text, used = text + piece, 0
+        while record_start := opening.search(text, used):
+            line += text.count("\n", used, record_start.start())
+            used = record_start.start()
+            try:
+                record, end = decoder.raw_decode(text, used)
+            except (ValueError, RecursionError):
+                break  # It may go on in the next piece.
+            yield line, record
+            line += text.count("\n", used, end)
+            used = end
+        text = text[used:]
+    if opening.search(text):
+        raise row_fault(path, line, "this is not valid JSON")
 
 
 def _parquet_records(path: Path, columns: Columns) -> Iterator[tuple[int, object]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 from transformers import AutoTokenizer
 
 import logo_hallucination as lh
@@ -54,3 +55,9 @@ def test_a_tokenizer(tiny_model, tmp_path):
     tokenizer, out = AutoTokenizer.from_pretrained(tiny_model()), tmp_path / "disk" / "out"
     with fails_for_lack_of_room(out, 100), replacing_folder(out) as scratch:
         tokenizer.backend_tokenizer.save(str(scratch / "tokenizer.json"))
+
+
+def test_any_other_failure_of_a_rust_library_to_write_is_the_systems_own_too(tmp_path):
+    with pytest.raises(FileNotFoundError) as raised, replacing_folder(tmp_path / "out") as scratch:
+        save_file({"weight": np.zeros(1)}, scratch / "no such folder" / "model.safetensors")
+    assert raised.value.filename == str(tmp_path / "out")

@@ -1,5 +1,8 @@
 import csv
 import io
+import json
+from itertools import accumulate
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -61,6 +64,27 @@ def test_json_keeps_null_and_the_spelling_of_numbers(read):
     assert read('{"file_name": 1.10, "text": null, "brand": "a\u2028b"}') == [
         {"file_name": "1.10", "text": None, "brand": "a\u2028b"}
     ]
+
+
+@given(
+    texts=st.lists(st.text('a\n,[]{}"🙂', max_size=30), min_size=1, max_size=6),
+    indent=st.sampled_from([None, 1]),
+    is_array=st.booleans(),
+    piece=st.integers(8, 60),
+)
+def test_json_is_read_the_same_wherever_a_piece_ends(tmp_path_factory, texts, indent, is_array, piece):
+    path = tmp_path_factory.getbasetemp() / "pieces.json"
+    records = [json.dumps({"text": text}, indent=indent, ensure_ascii=False) for text in texts]
+    whole = "[" + ",\n\n".join(records) + "]" if is_array else "\n\n".join(records)
+    lines = list(accumulate((record.count("\n") + 2 for record in records), initial=1))
+    with patch.object(tables, "_PIECE", piece):
+        path.write_text(whole)
+        assert list(tables.numbered_rows(path, tables.Columns(["text"]))) == [
+            (line, {"text": text}) for line, text in zip(lines, texts, strict=False)
+        ]
+        path.write_text(whole + '\n\n{"text": "cut of')
+        with pytest.raises(LogoError, match=f"line {lines[-1]}: this is not valid JSON"):
+            read_table(path, ["text"])
 
 
 def test_parquet_gives_the_same_text_and_a_damaged_one_is_named(tmp_path):

@@ -17,6 +17,7 @@ from ..errors import LogoError
 from ..images.picture import Picture
 from ..out_folder import out_path
 from ..parallel import in_threads
+from ..plain_text import some_of
 from ..records import records_text
 from ..storage import public_name
 from . import logodet
@@ -269,5 +270,5 @@ def _why_empty(report: BuildReport, out: Path) -> str:
             f"No logo has a label yet: {sum(report.held.values()):,} are held for review. "
             f"Run `logo-hallucination label {out}`, then build again."
         )
-    dropped = "; ".join(f"{len(names):,} {why} ({names[0]})" for why, names in report.dropped.items())
+    dropped = "; ".join(f"{some_of(names)} ({why})" for why, names in report.dropped.items())
     return f"{report.source} has no usable logo. Dropped: {dropped or 'none'}."

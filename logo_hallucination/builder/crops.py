@@ -55,12 +55,9 @@ def crop(source: Source, review: ReviewFolder, item: Item) -> Crop | str:
     """Cut out one logo and keep its picture, or say why it is unusable."""
     try:
         content = source.read(item.file)
-    except LogoError:
-        return "unreadable or oversized file"
-    try:
-        image = open_image(content, "it")
-    except LogoError as error:
-        return str(error).removesuffix(".")
+        image = open_image(content, item.file)
+    except LogoError as error:  # Without the name, so that files with one fault are counted together.
+        return "it" + str(error).removeprefix(item.file).removesuffix(".")
     if item.size not in (None, image.size):
         return "its annotation describes an image of another size"
     box = item.box_in(*image.size)

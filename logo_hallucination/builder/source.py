@@ -54,7 +54,7 @@ class Source:
     kind: str  # The rows' `source`.
     about: About
     items: list[Item]
-    read: Callable[[str], bytes]  # An item's file. Thread-safe. Raises LogoError.
+    read: Callable[[str], bytes]  # An item's file. Thread-safe. Its LogoError starts with the name.
     taken_for: str  # What kind of source it seems to be, in words.
     used: Collection[str] = ()  # Besides the items' files. Any other file is reported as not used.
 

@@ -48,7 +48,7 @@ class Files:
         try:
             content = self._start(name, limit + 1)
         except _DAMAGE as error:
-            raise LogoError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
+            raise LogoError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
         if len(content) > limit:
             raise LogoError(f"{name} is larger than the limit of {limit // 10**6} MB for such a file.")
         return content

@@ -10,7 +10,7 @@ import typer
 
 from . import builder, demo, diagnosis, diff, fixes, gpu_check, hub, paper, publish, runs
 from .help import CommandsByTask, complete
-from .output import FAILURES, explain
+from .output import explain, is_expected
 
 app = typer.Typer(
     help="Measure, diagnose and remove the text that vision-language models claim to read in logos.",
@@ -63,7 +63,9 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="logo-hallucination")
-    except FAILURES as error:
+    except Exception as error:
+        if not is_expected(error):
+            raise
         sys.exit(explain(error))
     except SystemExit as stop:
         if stop.code == INTERRUPTED:  # What typer makes of Ctrl-C.

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 from ..errors import LogoError
 from .help import OUTPUT, JsonCommand
 from .options import RUNS
-from .output import FAILURES, explain, give_json, say, show_table, wanted
+from .output import explain, give_json, is_expected, say, show_table, wanted
 
 app = Typer()
 REGRESSION, NO_COMPARISON = 1, 2  # Exit codes, as the Unix diff has them.
@@ -42,7 +42,7 @@ def diff(
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         raise Exit(NO_COMPARISON) from None
     except Exception as error:
-        print(explain(error) if isinstance(error, FAILURES) else traceback.format_exc(), file=sys.stderr)
+        print(explain(error) if is_expected(error) else traceback.format_exc(), file=sys.stderr)
         raise Exit(NO_COMPARISON) from None
     if failed:
         raise Exit(REGRESSION)

@@ -6,11 +6,10 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..errors import LogoError
+from ..errors import LogoError, out_of_memory
 from ..plain_text import printable
 from ..storage import cache_dir
 
-FAILURES = (LogoError, OSError, sqlite3.Error, MemoryError)  # Each gets one line, and no traceback.
 _GAP = 3  # Between two columns.
 _LONGEST_WORD = 24  # A longer one, such as a path, may be folded. No number is as long.
 
@@ -31,11 +30,16 @@ def say(text: object = "") -> None:
         print(printable(str(text)))
 
 
+def is_expected(error: Exception) -> bool:
+    """Whether it gets one line from `explain`, and no traceback."""
+    return isinstance(error, LogoError | OSError | sqlite3.Error) or out_of_memory(error)
+
+
 def explain(error: Exception) -> str:
     cause = str(error)
     if isinstance(error, sqlite3.Error):
         cause = f"The cache in {cache_dir('')} failed: {error}. Check that its disk has room."
-    elif isinstance(error, MemoryError):
+    elif out_of_memory(error):
         cause = "Memory ran out. Finished work is kept: free some memory, and run the same command."
     elif isinstance(error, OSError) and error.strerror:
         cause = f"{error.strerror}: {error.filename}" if error.filename else error.strerror

@@ -117,8 +117,10 @@ def _reading_loss(network: Network, context: Context, examples: Sequence[Trainin
         accepted = [*([token] for token in reply), closings][: _REPLY_TOKENS + 1]
         scores = scores[-len(accepted) :]
         lures = [chat.reply_tokens(_STANDARD, lure) for lure in example.lures]
-        head_starts = _LURE_MARGIN * _partings(scores, reply, lures)
-        head_starts += _DENIAL_MARGIN * _partings(scores, reply, [none])
+        head_starts = torch.zeros_like(scores)
+        for margin, rivals in ((_LURE_MARGIN, lures), (_DENIAL_MARGIN, [none])):
+            for place, token in _partings(reply[: len(scores)], rivals):
+                head_starts[place, token] += margin
         loss = loss + _cross_entropy(scores + head_starts, accepted)
     return loss
 
@@ -157,15 +159,15 @@ def _cross_entropy(scores: Tensor, accepted: list[list[int]]) -> Tensor:
     return -torch.stack([chances[place, tokens].logsumexp(0) for place, tokens in enumerate(accepted)]).sum()
 
 
-def _partings(scores: Tensor, reply: list[int], others: list[list[int]]) -> Tensor:
-    """Shaped as `scores`: 1 at the first token by which each other reply differs from this one, else 0."""
-    marks = torch.zeros_like(scores)
-    for other in others:
-        for place, right, wrong in zip(range(len(scores)), reply, other, strict=False):
+def _partings(reply: list[int], rivals: list[list[int]]) -> set[tuple[int, int]]:
+    """The place at which each rival first differs from this reply, and its token there."""
+    partings = set()
+    for rival in rivals:
+        for place, (right, wrong) in enumerate(zip(reply, rival, strict=False)):
             if right != wrong:
-                marks[place, wrong] = 1
+                partings.add((place, wrong))
                 break
-    return marks
+    return partings
 
 
 def _rows_of(context: Context, indices: Iterable[int]) -> Context:

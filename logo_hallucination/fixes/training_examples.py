@@ -18,6 +18,7 @@ from ..errors import LogoError
 from ..images.picture import Picture
 from ..images.rendering import CANVAS, FONTS
 from ..images.scenes import document, photo_crop, sign, wash
+from ..progress import track
 from .lettering import monogram, stylised_wordmark, wordmark
 from .logo_styles import restyled
 from .short_texts import KINDS, lettered, short_text
@@ -86,7 +87,7 @@ def training_examples(
         name: kind(np.random.default_rng([seed, zlib.crc32(name.encode())]))
         for name, kind in makers.kinds().items()
     }
-    return list(islice(_mixed(streams), count))
+    return list(track(islice(_mixed(streams), count), count, "Drawing training images"))
 
 
 def _mixed(streams: dict[str, Iterator[TrainingExample]]) -> Iterator[TrainingExample]:

@@ -5,7 +5,7 @@ letter from another is far fainter. Plain gradient descent moves along the first
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 
 import torch
@@ -45,9 +45,11 @@ class Whitening(nn.Module):
 
 @torch.no_grad()
 def sample_inputs(
-    network: Network, layers: Iterable[nn.Module], pictures: Sequence[Picture]
+    network: Network, layers: Sequence[nn.Module], pictures: Sequence[Picture]
 ) -> dict[nn.Module, Tensor]:
     """For each layer that is called, (rows, width): some of what it is given for the first of these pictures."""
+    if not layers:
+        return {}
     samples = defaultdict(list)
 
     def keep(layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:

@@ -14,6 +14,7 @@ from logo_hallucination.builder.crops import sample_crops
 from logo_hallucination.builder.report import BuildReport
 from logo_hallucination.builder.review_folder import ReviewFolder
 from logo_hallucination.errors import LogoError
+from logo_hallucination.images.image_files import MAX_BYTES
 from tests.logo_sources import BOX, add_pair, annotation, drawn, encoded, hub_copy, small_tree, zipped
 
 
@@ -99,6 +100,15 @@ def test_each_fault_is_reported_by_name_and_the_rest_is_kept(crops, review, tree
         "broken box": ["8.xml"],
         "names another brand": ["8.jpg"],
     }
+
+
+def test_an_image_past_the_limit_is_dropped_with_the_limit(crops, tree):
+    (tree / "Acme").mkdir(parents=True)
+    for name in ("img_0.png", "img_1.png"):
+        with (tree / "Acme" / name).open("w") as file:
+            file.truncate(MAX_BYTES + 1)
+    ((reason, names),) = crops(tree)[1].dropped.items()
+    assert (reason, len(names)) == ("it is larger than the limit of 100 MB for such a file", 2)
 
 
 def test_zip_entries_that_point_outside_or_are_damaged_are_named_and_skipped(crops, tree, tmp_path):

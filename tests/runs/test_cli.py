@@ -13,6 +13,7 @@ import pytest
 from typer.testing import CliRunner
 
 from logo_hallucination.cli import app, main
+from logo_hallucination.cli.output import explain, is_expected
 from logo_hallucination.data.loading import load_logos
 from logo_hallucination.models.interface import Question
 from logo_hallucination.models.open_model import open_model
@@ -85,6 +86,17 @@ def test_too_little_memory_is_one_message(cli, small, tmp_path):
     limit = partial(resource.setrlimit, resource.RLIMIT_DATA, (LARGEST_TABLE, LARGEST_TABLE))
     result = cli("score", "large.csv", "--dataset", small, preexec_fn=limit)
     assert result.returncode == 1 and "Memory ran out" in result.stderr
+
+
+def test_so_is_too_little_memory_for_torch_and_no_other_fault_of_its():
+    import torch
+
+    with pytest.raises(RuntimeError) as too_large:
+        torch.empty(2**60, dtype=torch.uint8)
+    with pytest.raises(RuntimeError) as misfit:
+        torch.ones(2) @ torch.ones(3)
+    assert is_expected(too_large.value) and "Memory ran out" in explain(too_large.value)
+    assert not is_expected(misfit.value)
 
 
 def test_a_killed_run_is_resumed_by_two_at_once(start, cli, tiny_model, many, empty_cache, tmp_path):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from ...errors import LogoError
+from ...errors import LogoError, out_of_memory
 
 DTYPES = ("float32", "bfloat16", "float16")
 _IMAGE_TOKENS = {"cpu": 6144, "cuda": 32768}  # Read in one batch.
@@ -68,13 +68,6 @@ def gpu_cache_room(memory: int, weights: int) -> int:
 def rows_that_fit(device: str, image_tokens: int, row_bytes: int, room: int) -> int:
     by_tokens = _IMAGE_TOKENS.get(device, _IMAGE_TOKENS["cpu"]) // image_tokens
     return max(1, min(by_tokens, room // row_bytes))
-
-
-def out_of_memory(error: Exception) -> bool:
-    # Only CUDA's allocator has an exception class for it; cuBLAS, the CPU and MPS raise a plain RuntimeError.
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
-        phrase in str(error) for phrase in ("out of memory", "can't allocate memory", "ALLOC_FAILED")
-    )
 
 
 class Batcher:

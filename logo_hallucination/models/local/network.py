@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...errors import LogoError
+from ...errors import LogoError, out_of_memory
 from ...images.picture import Picture
 from ..interface import NO_PICTURE, Question, Reply
 from ..options import ModelOptions
@@ -19,7 +19,7 @@ from .context import Context, stack_heads
 from .decoding import Decoding, generate, no_text_gaps
 from .families import FAMILIES
 from .features import Features, FeatureStore, disk_store
-from .hardware import Batcher, cache_room, out_of_memory, rows_that_fit
+from .hardware import Batcher, cache_room, rows_that_fit
 from .kernels import unpacked
 from .key_values import key_value_tensors
 from .projector import Projector, has_known_projector
