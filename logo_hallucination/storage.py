@@ -16,8 +16,11 @@ from diskcache import Cache
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from .errors import LogoError
+
 # From the root, a home or here, perhaps after `openai:` or `C:`.
 _PATH = re.compile(r"(\w+:)?(~\w*|\.{0,2})[/\\]")
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _RUST_ERRNO = re.compile(r"\(os error (\d+)\)")  # safetensors and tokenizers raise no OSError.
 
 
@@ -68,14 +71,13 @@ def naming_write_failures(path: Path) -> Iterator[None]:
     """A failed write names no file by itself, or a scratch file that is gone."""
     try:
         yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):  # It may be of a file that is read.
-            raise
-        raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
     except Exception as error:
-        if not (code := _RUST_ERRNO.search(str(error))):
-            raise
-        raise OSError(int(code[1]), os.strerror(int(code[1])), str(path)) from error
+        in_rusts_words = _RUST_ERRNO.search(str(error))
+        code = int(in_rusts_words[1]) if in_rusts_words else getattr(error, "errno", 0)
+        is_clear = isinstance(error, OSError | LogoError)  # It may be about a file that was being read.
+        if code in _NO_ROOM or (in_rusts_words and not is_clear):
+            raise OSError(code, os.strerror(code), str(path)) from error
+        raise
 
 
 def lock_for(path: Path) -> FileLock:

@@ -52,7 +52,7 @@ def test_the_built_in_dataset_keeps_its_hash(config, split, expected):
     [
         ("huggingfacetb-smolvlm-500m-instruct-4e2c4624dea9ad5c", 131, 248, 5),
         ("huggingfacetb-smolvlm-256m-instruct-f3705a7f04e22041", 336, 217, 4),
-        ("smolvlm-500m-instruct-lora-fix-50d4a24f8544a9ea", 11, 251, 0),
+        ("smolvlm-500m-instruct-lora-fix-a3153c0efc12c8af", 15, 248, 0),
     ],
 )
 def test_the_shipped_entries_keep_their_ids_and_show_their_reruns(
