@@ -1,0 +1,102 @@
+"""Time one pass of this package and of llama.cpp side by side: same model, logos, precision and token limit.
+
+    python -m benchmarks.versus_llama_cpp LLAMA_BIN [--logos 150]
+
+LLAMA_BIN holds `llama-server` and `convert_hf_to_gguf.py`, which needs `gguf` and `sentencepiece`. Take a server
+that is built for your processor, as Debian's is: conda-forge's uses no AVX. Its build 8646 has the converter.
+
+llama.cpp's time runs from its server's start to the end of `evaluate --base-url`, so both sides draw the logos
+and write a report. Converting the model is not timed.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.request import urlopen
+
+from huggingface_hub import snapshot_download
+
+from benchmarks.whole_command import OURS, run
+from logo_hallucination import read_run
+from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
+from logo_hallucination.reports.table import Table
+
+
+def convert(programs: Path, scratch: Path) -> tuple[Path, Path]:
+    """The language model and the vision tower, in bfloat16."""
+    stored = snapshot_download(DEFAULT_MODEL, ignore_patterns="onnx/*")
+    folder = shutil.copytree(stored, scratch / "model")
+    # llama.cpp has no switch for tiling. The least that it encodes is one tile and the whole image.
+    processor = folder / "preprocessor_config.json"
+    settings = json.loads(processor.read_text())
+    processor.write_text(json.dumps(settings | {"size": settings["max_image_size"]}))
+    converter = [sys.executable, programs / "convert_hf_to_gguf.py", folder, "--outtype", "bf16"]
+    language, vision = scratch / "language.gguf", scratch / "vision.gguf"
+    run([*converter, "--outfile", language])
+    run([*converter, "--outfile", vision, "--mmproj"])
+    return language, vision
+
+
+@contextmanager
+def llama_server(programs: Path, language: Path, vision: Path, slots: int) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [programs / "llama-server", "--model", language, "--mmproj", vision, "--port", port]
+    command += ["--threads", os.cpu_count(), "--parallel", slots, "--log-disable"]
+    with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL) as server:
+        try:
+            while not is_up(f"http://127.0.0.1:{port}/health"):
+                if server.poll() is not None:
+                    sys.exit("llama-server did not start.")
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.terminate()
+
+
+def is_up(address: str) -> bool:
+    try:
+        with urlopen(address):
+            return True
+    except OSError:
+        return False
+
+
+def evaluate(out: Path, logos: int, *options: object) -> None:
+    """From a cold cache."""
+    command = ["evaluate", DEFAULT_MODEL, "--limit", logos, "--max-new-tokens", MAX_NEW_TOKENS, "--out", out]
+    run([*OURS, *command, *options], env=os.environ | {"LOGO_HALLUCINATION_CACHE": f"{out}-cache"})
+
+
+def main(programs: Path, logos: int, slots: int, scratch: Path) -> None:
+    converted = convert(programs, scratch)
+    started = time.perf_counter()
+    with llama_server(programs, *converted, slots) as address:
+        evaluate(scratch / "theirs", logos, "--base-url", address, "--concurrency", slots)
+    between = time.perf_counter()
+    evaluate(scratch / "ours", logos, "--device", "cpu", "--dtype", "bfloat16")
+    theirs, ours = between - started, time.perf_counter() - between
+
+    pairs = zip(read_run(scratch / "theirs").predictions, read_run(scratch / "ours").predictions, strict=True)
+    agreed = sum(their_row.verdict == our_row.verdict for their_row, our_row in pairs)
+    row = [f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.1f}x", f"{agreed} of {logos}"]
+    print(Table("", ["llama.cpp, s", "Ours, s", "Ratio", "Equal verdicts"], [row]).markdown())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("llama_bin", type=Path)
+    parser.add_argument("--logos", type=int, default=150)
+    parser.add_argument("--slots", type=int, default=4, help="requests that the server takes at one time")
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        main(arguments.llama_bin, arguments.logos, arguments.slots, Path(folder))
