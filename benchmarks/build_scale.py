@@ -1,6 +1,6 @@
 """Time and peak memory of `build --all` on generated trees in LogoDet-3K's layout.
 
-python benchmarks/build_scale.py
+python -m benchmarks.build_scale
 
 Each build is whole, with every config written, except that arbitrary labels stand in for OCR.
 OCR is timed apart, on a few of the same crops.
@@ -10,7 +10,6 @@ import argparse
 import multiprocessing
 import os
 import resource
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -21,6 +20,7 @@ from unittest.mock import patch
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from benchmarks.whole_command import MAXRSS_A_GB
 from logo_hallucination.builder import build
 from logo_hallucination.builder.ocr_labels import Proposal, propose
 from logo_hallucination.builder.review_folder import ReviewFolder
@@ -81,7 +81,7 @@ def without_ocr(tree, out):
     with patch.multiple(build, propose=any_label, stylisation=lambda *_: 0):
         report = build.build(tree, out=out, size=None, track=track)
     before, after = began["Labelling"] - start, time.perf_counter() - began["Labelling"]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MAXRSS_A_GB * 1000
     return sum(report.rows.values()), before, after, peak
 
 

@@ -116,7 +116,8 @@ def main() -> None:
                 (source := Path(scratch, "source")).mkdir()
                 command = [*OURS, *CASES[name](source, share), "--out", Path(scratch, "out")]
                 cost = attempt(command, preexec_fn=capped)
-            outcome = cost.failure or "Done"
+            last_line = cost.said.rpartition("\n")[2]
+            outcome = f"Ended with {cost.status}. {last_line}" if cost.status else "Done"
             print(f"| {name} | {share:g} | {cost.seconds:.1f} | {cost.peak_gb:.2f} | {outcome} |", flush=True)
 
 

@@ -25,7 +25,7 @@ from urllib.request import urlopen
 
 from huggingface_hub import snapshot_download
 
-from benchmarks.whole_command import OURS, run
+from benchmarks.whole_command import OURS, run, with_variables
 from logo_hallucination import read_run
 from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
 from logo_hallucination.reports.table import Table
@@ -71,10 +71,11 @@ def is_up(address: str) -> bool:
         return False
 
 
-def evaluate(out: Path, logos: int, *options: object) -> None:
-    """From a cold cache."""
+def evaluate(out: Path, logos: int, *options: object) -> float:
+    """The seconds that it takes from a cold cache."""
     command = ["evaluate", DEFAULT_MODEL, "--limit", logos, "--max-new-tokens", MAX_NEW_TOKENS, "--out", out]
-    run([*OURS, *command, *options], env=os.environ | {"LOGO_HALLUCINATION_CACHE": f"{out}-cache"})
+    cold = with_variables(LOGO_HALLUCINATION_CACHE=f"{out}-cache")
+    return run([*OURS, *command, *options], env=cold).seconds
 
 
 def main(programs: Path, logos: int, slots: int, scratch: Path) -> None:
@@ -82,9 +83,8 @@ def main(programs: Path, logos: int, slots: int, scratch: Path) -> None:
     started = time.perf_counter()
     with llama_server(programs, *converted, slots) as address:
         evaluate(scratch / "theirs", logos, "--base-url", address, "--concurrency", slots)
-    between = time.perf_counter()
-    evaluate(scratch / "ours", logos, "--device", "cpu", "--dtype", "bfloat16")
-    theirs, ours = between - started, time.perf_counter() - between
+        theirs = time.perf_counter() - started
+    ours = evaluate(scratch / "ours", logos, "--device", "cpu", "--dtype", "bfloat16")
 
     pairs = zip(read_run(scratch / "theirs").predictions, read_run(scratch / "ours").predictions, strict=True)
     agreed = sum(their_row.verdict == our_row.verdict for their_row, our_row in pairs)

@@ -1,6 +1,6 @@
 """Time this package and lmms-eval side by side: same model, logos, preprocessing, precision and token limit.
 
-    python benchmarks/versus_lmms_eval.py LMMS_PYTHON [--logos 150] [--no-study]
+    python -m benchmarks.versus_lmms_eval LMMS_PYTHON [--logos 150] [--no-study]
 
 LMMS_PYTHON is the interpreter of an environment with lmms-eval and this package (docs/harnesses.md). Each
 time is a whole process from a cold cache. Start-up is the same command on a single logo. Both stop every answer
@@ -9,10 +9,7 @@ at one fixed limit: by default we continue only unfinished answers, and the harn
 
 import argparse
 import json
-import os
-import subprocess
 import sys
-import time
 import timeit
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +19,7 @@ from torch.nn.functional import linear
 from torch.utils.flop_counter import FlopCounterMode
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
+from benchmarks.whole_command import OURS, run, with_variables
 from logo_hallucination import PatchedModel
 from logo_hallucination.harnesses.lmms_task import TASK_FOLDER
 from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
@@ -43,12 +41,7 @@ for model in (base, base.with_fix(lh.Fix.load(sys.argv[3]))):
 
 
 def timed(command: list[object], **variables: object) -> float:
-    environment = os.environ | {name: str(value) for name, value in variables.items()}
-    start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr[-3000:])
-    return time.perf_counter() - start
+    return run(command, env=with_variables(**variables)).seconds
 
 
 def untiled_models(scratch: Path) -> tuple[Path, Path]:
@@ -124,7 +117,7 @@ def main(lmms_python: str, logos: int, batch_sizes: list[int], with_study: bool,
         out = scratch / f"ours-{prompt}-{count}"
         command = ["evaluate", base, "--prompt", prompt, "--limit", count, "--device", "cpu", "--out", out]
         return timed(
-            [sys.executable, "-m", "logo_hallucination", *command, "--max-new-tokens", MAX_NEW_TOKENS],
+            [*OURS, *command, "--max-new-tokens", MAX_NEW_TOKENS],
             LOGO_HALLUCINATION_CACHE=scratch / f"cache-{count}",
         )
 

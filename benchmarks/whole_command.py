@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 
 OURS = [sys.executable, "-m", "logo_hallucination"]
-_MAXRSS_A_GB = 1e9 if sys.platform == "darwin" else 1e6
+MAXRSS_A_GB = 1e9 if sys.platform == "darwin" else 1e6
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,8 @@ class Cost:
     seconds: float
     cpu_seconds: float
     peak_gb: float
-    failure: str  # The last line that a failed command printed, or "".
+    status: int  # Its exit code. Minus a signal's number, if that killed it.
+    said: str  # On stderr.
 
 
 def attempt(command: list[object], **options: object) -> Cost:
@@ -24,15 +25,20 @@ def attempt(command: list[object], **options: object) -> Cost:
     with subprocess.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
     ) as process:
-        said = process.stderr.read().splitlines() or ["Killed"]
+        said = process.stderr.read().strip()
         _, status, usage = os.wait4(process.pid, 0)
     seconds, cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    return Cost(seconds, cpu_seconds, usage.ru_maxrss / _MAXRSS_A_GB, said[-1] if status else "")
+    return Cost(seconds, cpu_seconds, usage.ru_maxrss / MAXRSS_A_GB, os.waitstatus_to_exitcode(status), said)
 
 
 def run(command: list[object], **options: object) -> Cost:
     """The same, for a command that must succeed."""
     cost = attempt(command, **options)
-    if cost.failure:
-        sys.exit(f"{' '.join(map(str, command))}\n{cost.failure}")
+    if cost.status:
+        sys.exit(f"{' '.join(map(str, command))} ended with {cost.status}.\n{cost.said[-3000:]}")
     return cost
+
+
+def with_variables(**variables: object) -> dict[str, str]:
+    """An `env` for a command."""
+    return os.environ | {name: str(value) for name, value in variables.items()}

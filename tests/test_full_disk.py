@@ -11,6 +11,7 @@ from safetensors.numpy import save_file
 from transformers import AutoTokenizer
 
 import logo_hallucination as lh
+from logo_hallucination import LogoError
 from logo_hallucination.data.parquet import GROUP_ROWS, LogoWriter
 from logo_hallucination.out_folder import replacing_folder
 from tests.models.local.test_families import open_tiny
@@ -61,3 +62,9 @@ def test_any_other_failure_of_a_rust_library_to_write_is_the_systems_own_too(tmp
     with pytest.raises(FileNotFoundError) as raised, replacing_folder(tmp_path / "out") as scratch:
         save_file({"weight": np.zeros(1)}, scratch / "no such folder" / "model.safetensors")
     assert raised.value.filename == str(tmp_path / "out")
+
+
+@pytest.mark.parametrize("kind", [OSError, LogoError])
+def test_a_clear_error_that_quotes_a_rust_library_is_not_blamed_on_the_folder(kind, tmp_path):
+    with pytest.raises(kind, match=r"^Cannot read a\.bin"), replacing_folder(tmp_path / "out"):
+        raise kind("Cannot read a.bin: No such file or directory (os error 2)")

@@ -11,7 +11,7 @@ from itertools import count
 import numpy as np
 from PIL import Image
 
-from ..errors import LogoError
+from ..errors import FileFault
 from ..images.image_files import open_image
 from ..images.picture import Picture
 from ..parallel import in_threads
@@ -56,8 +56,8 @@ def crop(source: Source, review: ReviewFolder, item: Item) -> Crop | str:
     try:
         content = source.read(item.file)
         image = open_image(content, item.file)
-    except LogoError as error:  # Without the name, so that files with one fault are counted together.
-        return "it" + str(error).removeprefix(item.file).removesuffix(".")
+    except FileFault as error:
+        return f"it {error.fault}"
     if item.size not in (None, image.size):
         return "its annotation describes an image of another size"
     box = item.box_in(*image.size)

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from ..data.manifest import About
 from ..data.plain_folder import MetadataRow, is_table, read_metadata
-from ..errors import LogoError
+from ..errors import FileFault, LogoError
 from ..images.image_files import MAX_PIXELS
 from ..images.rendering import CANVAS
 from ..images.svg import render_svg
@@ -125,7 +125,7 @@ def _draw(collection: IconifyCollection, name: str) -> bytes:
     try:
         return render_svg(icon_svg(collection.icon(name)).encode(), MAX_PIXELS, side=CANVAS)
     except (ValueError, OSError) as error:
-        raise LogoError(f"{name} cannot be drawn: {error}.") from None
+        raise FileFault(name, f"cannot be drawn: {error}") from None
 
 
 def _about(prefix: str, info: IconifyInfo | None, method: str) -> About:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path, PurePath, PureWindowsPath
 
 from ..data.folder_layout import is_hidden, list_files
-from ..errors import LogoError
+from ..errors import FileFault, LogoError
 from ..images.image_files import MAX_BYTES, SUFFIXES
 from .report import BuildReport
 
@@ -48,9 +48,9 @@ class Files:
         try:
             content = self._start(name, limit + 1)
         except _DAMAGE as error:
-            raise LogoError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+            raise FileFault(name, f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
         if len(content) > limit:
-            raise LogoError(f"{name} is larger than the limit of {limit // 10**6} MB for such a file.")
+            raise FileFault(name, f"is larger than the limit of {limit // 10**6} MB for such a file")
         return content
 
     def glance(self, name: str) -> bytes:

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageCms, ImageFilter, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from ..errors import LogoError
+from ..errors import FileFault, LogoError
 from ..storage import digest
 from .picture import DRAWING_VERSION, Picture, encode
 from .rendering import DARK, WHITE, Color
@@ -42,14 +42,14 @@ def open_image(source: ImageSource, name: str | None = None) -> Image.Image:
         image = _decode(source) if isinstance(source, bytes) else source
         if not 0 < image.width * image.height <= MAX_PIXELS:
             size = f"{image.width:,} x {image.height:,}"
-            raise LogoError(f"{name} has {size} pixels. The limit is 1 to {MAX_PIXELS:,} in all.")
+            raise FileFault(name, f"has {size} pixels. The limit is 1 to {MAX_PIXELS:,} in all")
         return _as_shown(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
-        raise LogoError(f"{name} has more pixels than the limit of {MAX_PIXELS:,}.") from None
+        raise FileFault(name, f"has more pixels than the limit of {MAX_PIXELS:,}") from None
     except UnidentifiedImageError:
-        raise LogoError(f"{name} is damaged, or is not an image ({', '.join(FORMATS)} or SVG).") from None
+        raise FileFault(name, f"is damaged, or is not an image ({', '.join(FORMATS)} or SVG)") from None
     except _DAMAGE as error:
-        raise LogoError(f"{name} cannot be read as an image: {error}.") from None
+        raise FileFault(name, f"cannot be read as an image: {error}") from None
 
 
 def open_picture(source: ImageSource, name: str | None = None) -> Picture:

@@ -65,9 +65,12 @@ def gpu_cache_room(memory: int, weights: int) -> int:
     return (memory - weights) // 4
 
 
+def rows_read_at_once(device: str, image_tokens: int) -> int:
+    return max(1, _IMAGE_TOKENS.get(device, _IMAGE_TOKENS["cpu"]) // image_tokens)
+
+
 def rows_that_fit(device: str, image_tokens: int, row_bytes: int, room: int) -> int:
-    by_tokens = _IMAGE_TOKENS.get(device, _IMAGE_TOKENS["cpu"]) // image_tokens
-    return max(1, min(by_tokens, room // row_bytes))
+    return max(1, min(rows_read_at_once(device, image_tokens), room // row_bytes))
 
 
 class Batcher:

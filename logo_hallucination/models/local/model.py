@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...errors import LogoError
+from ...images.draw_ahead import drawing_ahead
 from ...images.picture import Picture
 from ...scoring.prompts import PROMPTS
 from ..interface import MAX_NEW_TOKENS, Question, Reply
@@ -109,15 +110,17 @@ class LocalModel:
             return list(zip(indices, replies, strict=True))
 
         self.weights.refresh()
-        for waiting in _rounds(questions):
-            total = len(waiting)
-            while waiting:
-                with self._turn() as network:
-                    upcoming = [questions[group[0]] for group in waiting[: network.batcher.size]]
-                    size = network.next_batch_size(upcoming, is_first=len(waiting) == total)
-                for replies in network.batcher.run(waiting[:size], work):
-                    yield from replies
-                del waiting[:size]
+        has_idle_cores = self.weights.device != "cpu"
+        with drawing_ahead([question.picture for question in questions] if has_idle_cores else []):
+            for waiting in _rounds(questions):
+                total = len(waiting)
+                while waiting:
+                    with self._turn() as network:
+                        upcoming = [questions[group[0]] for group in waiting[: network.batcher.size]]
+                        size = network.next_batch_size(upcoming, is_first=len(waiting) == total)
+                    for replies in network.batcher.run(waiting[:size], work):
+                        yield from replies
+                    del waiting[:size]
 
     def no_text_gaps(self, pictures: Sequence[Picture], prompt: str) -> list[float]:
         """For each picture, how many logits "no text" lacks to start the answer. It is 0 where it does."""

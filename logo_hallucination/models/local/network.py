@@ -19,7 +19,7 @@ from .context import Context, stack_heads
 from .decoding import Decoding, generate, no_text_gaps
 from .families import FAMILIES
 from .features import Features, FeatureStore, disk_store
-from .hardware import Batcher, cache_room, rows_that_fit
+from .hardware import Batcher, cache_room, rows_read_at_once, rows_that_fit
 from .kernels import unpacked
 from .key_values import key_value_tensors
 from .projector import Projector, has_known_projector
@@ -157,7 +157,8 @@ class Network:
             for index, question in enumerate(questions)
             if self.vision.key(question.picture, self.chat.wording(question.prompt)) not in self.store
         ]
-        most = _FIRST_NEW_PICTURES if is_first else _LATER_NEW_PICTURES
+        together = rows_read_at_once("cpu", len(self.chat.wording(questions[0].prompt).head))
+        most = min(_FIRST_NEW_PICTURES if is_first else _LATER_NEW_PICTURES, together)
         return new[most] if len(new) > most else size
 
     @torch.no_grad()

@@ -19,6 +19,7 @@ from torch import Tensor, nn
 
 from ...errors import LogoError
 from ...images.picture import Picture
+from ...parallel import in_threads
 from ...storage import digest
 from .chat import BLANK, Chat, Wording
 from .features import Features, FeatureStore
@@ -116,8 +117,12 @@ class Vision:
             else:
                 missing.append(picture)
 
+        def process(picture: Picture) -> dict[str, Tensor]:
+            return self.chat.encode([picture.image()], wording.text)
+
         def encode(batch: Sequence[Picture]) -> None:
-            processed = [self.chat.encode([picture.image()], wording.text) for picture in batch]
+            # The first goes alone: it may switch the tokenizer's padding off, which fails while another uses it.
+            processed = [process(batch[0]), *in_threads(process, batch[1:])]
             encoded = [
                 item for _, alike in groupby(processed, _geometry) for item in self._encode(list(alike))
             ]

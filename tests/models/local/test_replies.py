@@ -10,6 +10,7 @@ from transformers import AutoProcessor
 from logo_hallucination.data.logos import BUILT_IN
 from logo_hallucination.images.picture import Picture
 from logo_hallucination.models.interface import NO_PICTURE, Question
+from logo_hallucination.models.local import hardware
 from logo_hallucination.models.local.chat import Chat
 from logo_hallucination.models.open_model import open_local
 from logo_hallucination.runs.results import RunSetup
@@ -81,6 +82,15 @@ def test_the_first_new_pictures_come_in_a_small_batch_and_known_ones_in_a_large_
     assert len(model.store) == 4
     assert sorted([first, *arriving]) == sorted(model.answer(questions))
     assert batches == [4, 16, 20]
+
+
+def test_no_more_new_pictures_are_encoded_than_can_be_answered_together(tiny_model, monkeypatch):
+    greys = [Picture.from_image(Image.new("RGB", (32, 32), (shade,) * 3)) for shade in range(9)]
+    model = open_tiny(tiny_model("llava")).without_disk_cache()
+    image_tokens = len(model.weights.network.chat.wording("Text?").head)
+    monkeypatch.setitem(hardware._IMAGE_TOKENS, "cpu", 3 * image_tokens)
+    arriving = model.answer([Question(picture, "Text?", token_limit=2) for picture in greys])
+    assert [len(model.store) for _ in arriving] == [3, 3, 3, 6, 6, 6, 9, 9, 9]
 
 
 def test_qwen3_5_is_told_not_to_think_and_stops_at_its_tokenizers_end_token(tiny_model, pictures, tmp_path):
