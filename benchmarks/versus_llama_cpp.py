@@ -13,19 +13,16 @@ import argparse
 import json
 import os
 import shutil
-import socket
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.request import urlopen
 
 from huggingface_hub import snapshot_download
 
-from benchmarks.whole_command import OURS, run, with_variables
+from benchmarks.whole_command import OURS, free_port, run, serving, with_variables
 from logo_hallucination import read_run
 from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
 from logo_hallucination.reports.table import Table
@@ -48,27 +45,11 @@ def convert(programs: Path, scratch: Path) -> tuple[Path, Path]:
 
 @contextmanager
 def llama_server(programs: Path, language: Path, vision: Path, slots: int) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [programs / "llama-server", "--model", language, "--mmproj", vision, "--port", port]
     command += ["--threads", os.cpu_count(), "--parallel", slots, "--log-disable"]
-    with subprocess.Popen(list(map(str, command)), stderr=subprocess.DEVNULL) as server:
-        try:
-            while not is_up(f"http://127.0.0.1:{port}/health"):
-                if server.poll() is not None:
-                    sys.exit("llama-server did not start.")
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.terminate()
-
-
-def is_up(address: str) -> bool:
-    try:
-        with urlopen(address):
-            return True
-    except OSError:
-        return False
+    with serving(command, f"http://127.0.0.1:{port}/health"):
+        yield f"http://127.0.0.1:{port}/v1"
 
 
 def evaluate(out: Path, logos: int, *options: object) -> float:

@@ -10,15 +10,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel
 
 from .errors import LogoError
 from .records import read_record
 from .storage import lock_for, naming_write_failures
-
-Saved = TypeVar("Saved", bound=BaseModel)
 
 
 def out_path(out: str | Path) -> Path:
@@ -60,7 +57,7 @@ def is_occupied(folder: Path, marker: Path, kind: str) -> bool:
     return False
 
 
-def occupant(folder: Path, marker: Path, schema: type[Saved], kind: str) -> Saved | None:
+def occupant[Saved: BaseModel](folder: Path, marker: Path, schema: type[Saved], kind: str) -> Saved | None:
     """The content of `marker`, or None if the folder is new or empty. Any other folder is refused."""
     return read_record(marker, schema) if is_occupied(folder, marker, kind) else None
 

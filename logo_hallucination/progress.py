@@ -7,7 +7,6 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
@@ -17,7 +16,6 @@ from .plain_text import printable
 SECONDS_BETWEEN_LINES = 20.0
 _PAUSE = 0.2  # Seconds without an item, after which a batch has ended.
 _STEADY = 2.0  # Seconds without a pause, after which items are not coming in batches.
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -103,7 +101,7 @@ def stage(name: str) -> Iterator[None]:
         _display.stages.remove(name)
 
 
-def track(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
     """Yield the items, showing their stage, how many are done and the time left."""
     try:
         yield from items if _display.quiet else _shown(items, total, " > ".join([*_display.stages, label]))
@@ -112,7 +110,7 @@ def track(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
             items.close()  # On Ctrl-C, the work behind it stops now, and not when it is collected.
 
 
-def _shown(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
+def _shown[Item](items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
     pace, started, finished = Pace(total), time.monotonic(), threading.Event()
 
     def refresh(bars: Progress, task: TaskID) -> None:

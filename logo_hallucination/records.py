@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from .errors import LogoError
 
-Record = TypeVar("Record")
 
-
-def read_record(path: Path, schema: type[Record]) -> Record:
+def read_record[Record](path: Path, schema: type[Record]) -> Record:
     """The one record that a JSON file holds."""
     try:
         return TypeAdapter(schema).validate_json(path.read_bytes())
@@ -19,7 +16,7 @@ def read_record(path: Path, schema: type[Record]) -> Record:
         raise _unreadable(str(path), error) from None
 
 
-def read_records(path: Path, schema: type[Record]) -> Iterator[Record]:
+def read_records[Record](path: Path, schema: type[Record]) -> Iterator[Record]:
     """The record on each line of a JSON Lines file."""
     adapter = TypeAdapter(schema)
     with path.open("rb") as lines:

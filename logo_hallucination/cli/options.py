@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,8 +11,6 @@ from ..models.interface import MAX_NEW_TOKENS
 from ..models.options import OPTIONS_OF, ModelKind, ModelOptions
 from ..scoring.prompts import PROMPTS
 from .help import OUTPUT
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 RUNS = Path("runs")  # Where a command writes when it is given no --out.
 
@@ -81,7 +79,7 @@ _MODEL_OPTIONS = {
 _GIVEN_AS_TEXT = ("fix", "processor", "extra_body")  # From Python, these may be objects too.
 
 
-def with_model_options(
+def with_model_options[Command: Callable[..., None]](
     kinds: tuple[ModelKind, ...], *, without: tuple[str, ...] = ()
 ) -> Callable[[Command], Command]:
     """Turn a command's `**model_options` into the options that these kinds of model take."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..errors import LogoError
 from ..images.image_files import file_picture
@@ -31,8 +31,6 @@ _COLUMNS = Columns(
 )
 _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
 _NO_ERROR = {"", "false", "no", "0", "0.0", "none", "null", "nan", "na", "n/a", "-", "ok"}
-
-Answer = TypeVar("Answer")
 
 
 class Given(NamedTuple):
@@ -97,7 +95,7 @@ def _read(entry: MetadataRow) -> bytes:
     return file_picture(entry.path).read()
 
 
-def match_ids(answers: Iterable[tuple[str, Answer]], logos: Sequence[Logo]) -> list[Answer]:
+def match_ids[Answer](answers: Iterable[tuple[str, Answer]], logos: Sequence[Logo]) -> list[Answer]:
     """Answers that come with ids, in the logos' order. Duplicate, unknown and missing ids are refused."""
     given: dict[str, Answer] = {}
     repeated: dict[str, None] = {}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
 
 from PIL import Image, ImageOps
 
@@ -23,8 +22,6 @@ _WORDS = (
 )
 _VOWELS, _CONSONANTS = "aeou", "bdfkmprstz"  # Without i, l and the like, which are hard to tell apart.
 
-T = TypeVar("T")
-
 
 def counterfactuals(logos: Sequence[Logo]) -> list[Logo]:
     """Up to `PER_KIND` of each kind, from the first logos that suit, one for each family."""
@@ -41,7 +38,7 @@ def _one_per_family(logos: Iterable[Logo]) -> list[Logo]:
     return list(first.values())[:PER_KIND]
 
 
-def _pick(options: Sequence[T], logo: Logo, purpose: str) -> T:
+def _pick[T](options: Sequence[T], logo: Logo, purpose: str) -> T:
     return options[int(digest(logo.id, purpose)[:8], 16) % len(options)]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock
 from huggingface_hub import (
@@ -31,8 +31,6 @@ TIME_LIMIT = 15.0  # Seconds for each call.
 # moved on since the request branched off. An id is cut to its hash, since a title holds 200 characters.
 _ADDS = re.compile(r"^Submit \S*([0-9a-f]{16})")
 _REMOVES = re.compile(r"(?:^Withdraw|, replacing) \S*([0-9a-f]{16})$")
-
-Result = TypeVar("Result")
 
 
 class HubStore:
@@ -156,7 +154,7 @@ class HubStore:
         return _in_time(f"{action} {self}", call)
 
 
-def _in_time(action: str, call: Callable[[], Result]) -> Result:
+def _in_time[Result](action: str, call: Callable[[], Result]) -> Result:
     """Most of the client's calls take no time limit, so each runs in a thread that can be left behind."""
     outcome: Future[Result] = Future()
 

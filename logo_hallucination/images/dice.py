@@ -3,13 +3,10 @@
 import hashlib
 from collections.abc import Sequence
 from itertools import count
-from typing import TypeVar
 
 from PIL import Image
 
 from ..storage import digest
-
-T = TypeVar("T")
 
 
 class Dice:
@@ -23,13 +20,13 @@ class Dice:
         """A whole number, with both ends included."""
         return low + int.from_bytes(self._bytes(8)) % (high - low + 1)
 
-    def pick(self, options: Sequence[T]) -> T:
+    def pick[T](self, options: Sequence[T]) -> T:
         return options[self.between(0, len(options) - 1)]
 
     def chance(self, percent: int) -> bool:
         return self.between(1, 100) <= percent
 
-    def shuffled(self, options: Sequence[T]) -> list[T]:
+    def shuffled[T](self, options: Sequence[T]) -> list[T]:
         return sorted(options, key=lambda _: self._bytes(8))
 
     def noise(self, width: int, height: int) -> Image.Image:

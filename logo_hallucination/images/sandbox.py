@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from subprocess import DEVNULL, PIPE
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
@@ -27,14 +27,12 @@ _ORPHAN_SECONDS = (
     300  # A call ends by itself after this long, in case the process that watched it was killed.
 )
 
-Result = TypeVar("Result")
-
 
 class CallStopped(ValueError):
     """A call passed a limit, or its process died. The message says which, as in "(the call) crashed"."""
 
 
-def sandboxed(function: Callable[..., Result], *arguments: object) -> Result:
+def sandboxed[Result](function: Callable[..., Result], *arguments: object) -> Result:
     """What `function` returns or raises. It must be importable, and its arguments picklable. Thread-safe."""
     turns, idle = _pool(os.getpid())
     with turns:

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -44,9 +44,6 @@ class _Coco(_Record):
     images: list[_Image]
     categories: list[Category] = []
     annotations: list[_Annotation] = []
-
-
-Listed = TypeVar("Listed", _Image, Category)
 
 
 def read_coco(files: Files, report: BuildReport) -> Boxes | None:
@@ -107,7 +104,7 @@ def _corners(bbox: Sequence[float]) -> list[float]:
     return [left, top, left + width, top + height]
 
 
-def _by_id(records: Sequence[Listed], name: str, kind: str) -> dict[str, Listed]:
+def _by_id[Listed: (_Image, Category)](records: Sequence[Listed], name: str, kind: str) -> dict[str, Listed]:
     by_id: dict[str, Listed] = {}
     for record in records:
         if by_id.setdefault(record.id, record) != record:

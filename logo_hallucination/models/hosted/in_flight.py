@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Generator, Sequence
 from queue import SimpleQueue
-from typing import TypeVar
 
 from ...errors import LogoError
 from ..interface import Question, Reply
@@ -11,14 +10,12 @@ from ..interface import Question, Reply
 FAILURES_IN_A_ROW = 10
 THREADS_PER_SLOT = 2  # One prepares its image while the other's call is under way.
 
-Prepared = TypeVar("Prepared")
-
 
 class Abandoned(Exception):
     """The run stopped before this question had its reply."""
 
 
-def ask_concurrently(
+def ask_concurrently[Prepared](
     questions: Sequence[Question],
     prepare: Callable[[Question], Prepared],
     ask: Callable[[Question, Prepared], Reply],

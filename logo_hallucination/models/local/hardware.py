@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -11,8 +11,6 @@ from ...errors import LogoError, out_of_memory
 DTYPES = ("float32", "bfloat16", "float16")
 _IMAGE_TOKENS = {"cpu": 6144, "cuda": 32768}  # Read in one batch.
 _CPU_CACHE_BYTES = 4 * 10**9  # A CPU kills a process that asks for too much, so stay modest.
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def choose_device(requested: str | None) -> str:
@@ -79,7 +77,9 @@ class Batcher:
     def __init__(self, size: int) -> None:
         self.size = size
 
-    def run(self, items: Sequence[Item], work: Callable[[Sequence[Item]], Result]) -> Iterator[Result]:
+    def run[Item, Result](
+        self, items: Sequence[Item], work: Callable[[Sequence[Item]], Result]
+    ) -> Iterator[Result]:
         start = 0
         while start < len(items):
             batch = items[start : start + self.size]
