@@ -7,9 +7,9 @@ quota is used up.
 from collections.abc import Callable
 from functools import cache
 
-import gradio as gr
 import spaces
 from gradio.context import LocalContext
+from spaces.zero import ZeroGPUException
 
 from ..models.interface import Question, Reply
 from ..models.local.model import LocalModel
@@ -32,7 +32,7 @@ def on_zero_gpu(open_model: Callable[[], LocalModel]) -> Elsewhere:
             return None
         try:
             return answer_on_gpu(fix, question)
-        except gr.Error:
+        except ZeroGPUException:
             return None
 
     return answer

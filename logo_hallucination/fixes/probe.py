@@ -125,11 +125,7 @@ def held_out_auc(
 
 
 def _fit(features: np.ndarray, outcomes: Sequence[bool], c: float) -> Probe:
-    # The paper penalises the weights alone, but liblinear penalises the intercept too. Centring leaves the
-    # paper's optimum as it is, and with the scaling makes that penalty negligible.
-    centre = features.mean(0)
-    regression = LogisticRegression(
-        C=c, l1_ratio=1, solver="liblinear", intercept_scaling=100 / min(c, 1), max_iter=1000, random_state=0
-    ).fit(features - centre, outcomes)
+    centre = features.mean(0)  # Centring leaves the best weights as they are, and they are found sooner.
+    regression = LogisticRegression(alpha=1 / c, l1_ratio=1).fit(features - centre, outcomes)
     weights = regression.coef_[0]
     return Probe(weights, float(regression.intercept_[0] - centre @ weights), float(c))

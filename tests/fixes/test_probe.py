@@ -27,6 +27,18 @@ def test_a_probe_recovers_planted_dimensions_at_any_scale(scale):
     assert roc_auc_score(outcomes, out_of_fold(features, outcomes, families, probe.c)) > 0.9
 
 
+@pytest.mark.parametrize(("rows", "width"), [(300, 100), (80, 400)])
+def test_a_probe_is_the_optimum_of_the_papers_loss(rows, width):
+    """There the slope is 1 along each weight that is not zero, less along the rest, and 0 along the intercept."""
+    features, outcomes, families = planted(rows=rows, width=width)
+    probe = fit_probe(features, outcomes, families, k=8)
+    residuals = probe.c * (np.array(outcomes) - probe.probabilities(features))
+    slopes, used = (features - features.mean(0)).T @ residuals, probe.weights != 0
+    assert slopes[used] == pytest.approx(np.sign(probe.weights[used]), abs=0.01)
+    assert np.abs(slopes[~used]).max() < 1.01
+    assert residuals.sum() == pytest.approx(0, abs=0.01)
+
+
 def test_the_papers_c_is_used_only_where_it_leaves_k_weights():
     assert fit_probe(*planted(scale=100), k=8).c == PAPER_C
     assert fit_probe(*planted(scale=1), k=8).c != PAPER_C

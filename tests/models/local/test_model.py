@@ -6,6 +6,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from torch import nn
 from transformers import AutoModelForImageTextToText, AutoProcessor, LlamaConfig
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.utils import logging as transformers_logging
@@ -15,6 +16,7 @@ from logo_hallucination.data.loading import load_logos
 from logo_hallucination.data.sampling import sample_logos
 from logo_hallucination.images.picture import Picture
 from logo_hallucination.models.interface import DEFAULT_MODEL, Question
+from logo_hallucination.models.local import kernels
 from logo_hallucination.models.local.context import stack_heads
 from logo_hallucination.models.local.decoding import _AnswerLimit
 from logo_hallucination.models.local.features import disk_store
@@ -78,6 +80,21 @@ def test_the_cpu_kernels_are_as_near_to_float32_as_stock_bfloat16(family, tiny_m
 
     exact = logits("float32")
     assert (logits("bfloat16", True) - exact).norm() < 2 * (logits("bfloat16") - exact).norm()
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+@pytest.mark.parametrize("gelu", [None, nn.GELU("tanh")])
+@pytest.mark.parametrize("training", [False, True])
+def test_a_packed_layer_computes_what_a_plain_one_does(gelu, training):
+    """In float32, so that torch's private operators are checked on a CPU without bfloat16 too."""
+    torch.manual_seed(0)
+    layer = nn.Linear(48, 80).requires_grad_(False)
+    inputs = torch.randn(2, 5, 48, requires_grad=training)
+    found = kernels._packed_linear(kernels._PackedLinear(layer, gelu), inputs)
+    expected = (gelu or nn.Identity())(layer(inputs))
+    torch.testing.assert_close(found, expected)
+    if training:
+        torch.testing.assert_close(*(torch.autograd.grad(each.sum(), inputs) for each in (found, expected)))
 
 
 def test_the_batch_shrinks_when_memory_runs_out(tiny_model, pictures):
