@@ -110,8 +110,7 @@ class LocalModel:
             return list(zip(indices, replies, strict=True))
 
         self.weights.refresh()
-        has_idle_cores = self.weights.device != "cpu"
-        with drawing_ahead([question.picture for question in questions] if has_idle_cores else []):
+        with drawing_ahead(question.picture for question in questions):
             for waiting in _rounds(questions):
                 total = len(waiting)
                 while waiting:
