@@ -1,84 +1,51 @@
-"""The GPU memory and time that answering and training take on a model of LLaVA-1.6 13B's shape.
+"""The memory that training and answering need on a model of LLaVA-1.6 13B's shape, counted without allocating it.
 
-    python benchmarks/llava_memory.py [--logos 20] [--layers 40]
+    python benchmarks/llava_memory.py
 
-Its weights are random, so it needs no download, and its answers run to their limit. Its tokenizer spells byte by
-byte, so prompts are longer than the real model's.
+One image of five tiles, with its three questions, goes through fake tensors. This counts the weights and what
+autograd keeps for the backward pass. It leaves out a GPU allocator's overhead and each kernel's scratch space.
+The batches that answering would choose follow, for some sizes of card.
 """
 
-import argparse
-import os
-import time
-from collections.abc import Callable
-from tempfile import TemporaryDirectory
-
 import torch
-import transformers as tf
+from torch._subclasses import FakeTensorMode
+from torch.multiprocessing.reductions import StorageWeakRef
+from transformers import DynamicCache, LlamaConfig, LlamaModel
 
-import logo_hallucination as lh
-from logo_hallucination.data.sampling import sample_logos
-from logo_hallucination.fixes.lora import lora_fix
-from logo_hallucination.fixes.methods import Schedule
-from logo_hallucination.fixes.training_examples import TrainingExample
-from logo_hallucination.gpu_check.small_model import template, text, tokenizer
-from logo_hallucination.models.local.model import LocalModel
-from logo_hallucination.models.open_model import open_local
+from logo_hallucination.models.interface import MAX_NEW_TOKENS
+from logo_hallucination.models.local.hardware import gpu_cache_room, rows_that_fit
+from logo_hallucination.models.local.key_values import key_value_tensors
 
-TILES = [[336, 672], [672, 336], [672, 672], [1008, 336], [336, 1008]]
-ANSWER_TOKENS = 16
+IMAGE_TOKENS, QUESTION_TOKENS, VISION_AND_HEAD = 2928 + 40, 64, 500e6
+kept: dict[StorageWeakRef, int] = {}
 
 
-def random_llava(layers: int) -> LocalModel:
-    processor = tf.LlavaNextProcessor(
-        tf.LlavaNextImageProcessor(size={"shortest_edge": 336}, crop_size=336, image_grid_pinpoints=TILES),
-        tokenizer(image_token="<image>"),
-        patch_size=14,
-        vision_feature_select_strategy="default",
-        num_additional_image_tokens=1,
-        chat_template=template("<image>"),
-    )
-    widths = {"hidden_size": 5120, "intermediate_size": 13824, "head_dim": 128, "vocab_size": 32064}
-    counts = {"num_hidden_layers": layers, "num_attention_heads": 40, "num_key_value_heads": 40}
-    config = tf.LlavaNextConfig(  # Its default tower is the real model's.
-        text_config=text(
-            processor, "llama", **widths, **counts, max_position_embeddings=4096, initializer_range=0.02
-        ),
-        image_token_index=processor.image_token_id,
-        image_grid_pinpoints=TILES,
-    )
-    with torch.device("cuda"):
-        model = tf.AutoModelForImageTextToText.from_config(config, dtype=torch.bfloat16)
-    return open_local(model, processor=processor, max_new_tokens=ANSWER_TOKENS)
+def keep(tensor: torch.Tensor) -> torch.Tensor:
+    kept[StorageWeakRef(tensor.untyped_storage())] = tensor.untyped_storage().nbytes()
+    return tensor
 
 
-def report(work: str, logos: int, job: Callable[[], object]) -> None:
-    torch.cuda.empty_cache()
-    torch.cuda.reset_peak_memory_stats()
-    started = time.perf_counter()
-    job()
-    torch.cuda.synchronize()
-    seconds = (time.perf_counter() - started) / logos
-    used, reserved = torch.cuda.max_memory_allocated() / 1e9, torch.cuda.max_memory_reserved() / 1e9
-    print(f"| {work} | {seconds:.2f} | {used:.1f} | {reserved:.1f} |", flush=True)
+config = LlamaConfig(hidden_size=5120, intermediate_size=13824, num_hidden_layers=40, num_attention_heads=40)
+with torch.device("meta"):
+    model = LlamaModel(config).to(torch.bfloat16).requires_grad_(False)
+with FakeTensorMode(allow_non_fake_inputs=True), torch.autograd.graph.saved_tensors_hooks(keep, lambda t: t):
+    model.to_empty(device="cpu")
+    cache = DynamicCache(config=config)
+    outputs = [
+        model(
+            inputs_embeds=torch.empty(1, length, 5120, dtype=torch.bfloat16, requires_grad=True), cache=cache
+        )
+        for length in (IMAGE_TOKENS, *[QUESTION_TOKENS] * 3)
+    ]
+for weight in model.parameters():
+    kept.pop(StorageWeakRef(weight.untyped_storage()), None)
+weights = 2 * (model.num_parameters() + VISION_AND_HEAD)
+print(f"weights {weights / 1e9:.1f} GB, kept for the backward pass {sum(kept.values()) / 1e9:.1f} GB")
 
-
-def main(count: int, layers: int) -> None:
-    model = random_llava(layers)
-    logos = sample_logos(lh.load_logos(split="validation").logos, count)
-    examples = [TrainingExample(logo.picture, logo.text, True) for logo in logos]
-    schedule = Schedule(len(examples), epochs=1)
-    print(f"{torch.cuda.get_device_name()}, {torch.cuda.memory_allocated() / 1e9:.1f} GB of weights\n")
-    print("| Work | Seconds a logo | Peak in use, GB | Peak reserved, GB |\n|---|---|---|---|")
-    report("One prompt", count, lambda: lh.measure(model, logos, ["standard"]))
-    report("Three more prompts", count, lambda: lh.measure(model, logos, ["open", "strict", "brand"]))
-    report("Training `lora`", count, lambda: lora_fix(model, examples, schedule))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--logos", type=int, default=20)
-    parser.add_argument("--layers", type=int, default=40, help="of the language model")
-    arguments = parser.parse_args()
-    with TemporaryDirectory() as cache:
-        os.environ["LOGO_HALLUCINATION_CACHE"] = cache
-        main(arguments.logos, arguments.layers)
+a_token = sum(tensor.nbytes for tensor in key_value_tensors(cache)) // cache.get_seq_length()
+row = a_token * (IMAGE_TOKENS + QUESTION_TOKENS + MAX_NEW_TOKENS)
+print(f"keys and values: {a_token / 1e6:.2f} MB a token")
+for card in (40, 48, 80):
+    rows = rows_that_fit("cuda", IMAGE_TOKENS, row, gpu_cache_room(card * 2**30, int(weights)))
+    one, two = ((weights + copies * rows * row) / 1e9 for copies in (1, 2))
+    print(f"{card} GiB card: {rows} images a batch, {one:.0f} GB for one prompt and {two:.0f} GB for several")
