@@ -1,4 +1,4 @@
-"""Times each command and its Python twin, as whole processes, at two sizes.
+"""Times commands and their Python twins, as whole processes, at two sizes.
 
     python -m benchmarks.commands [--sizes 60 300] [--only build label]
 

@@ -1,6 +1,6 @@
 """Whether a shipped fix holds with the processor's own tiling on, as plain transformers has it.
 
-python benchmarks/tiling.py [MODEL] [--logos 40]
+python benchmarks/tiling.py [MODEL] [--logos N]
 """
 
 import argparse

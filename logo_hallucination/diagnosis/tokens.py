@@ -46,7 +46,7 @@ def closeness(model: LocalModel, claims: Sequence[ClaimedText]) -> Difference:
         nearest = (every_word @ normalize(tokens, dim=-1).T).amax(1)
         rows.append([float(part.mean()) for part in nearest.split(lengths)])
     nearness = np.array(rows)  # (logos, claims)
-    others = nearness.mean(0, where=wordings[:, None] != wordings)
+    others = nearness.mean(0, where=wordings[:, None] != wordings).tolist()
     return paired_difference(others, nearness.diagonal().tolist(), [logo.brand for logo, _ in claims])
 
 

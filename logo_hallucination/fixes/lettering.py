@@ -33,7 +33,7 @@ class Typeface:
     @classmethod
     def any(cls, random: Generator) -> "Typeface":
         weight = int(random.choice([0, 0, 2, 4]))
-        tracking = 2 * weight + random.choice([-3, 0, 0, 6, 22])
+        tracking = 2 * weight + int(random.choice([-3, 0, 0, 6, 22]))
         return cls(_FONTS[random.integers(len(_FONTS))], weight, tracking, np.exp(random.uniform(-0.3, 0.45)))
 
     def mask(self, text: str) -> Image.Image:
@@ -123,7 +123,7 @@ def _slit(random: Generator, widest: int = 22) -> Image.Image:
     slit = Image.new("L", (ARTWORK, ARTWORK))
     top = ARTWORK * random.uniform(0.35, 0.65)
     ImageDraw.Draw(slit).rectangle((0, top, ARTWORK, top + random.uniform(6, widest)), 255)
-    return slit.rotate(random.choice([0, 30, 45, 90, 135, 150]), Image.Resampling.BICUBIC)
+    return slit.rotate(int(random.choice([0, 30, 45, 90, 135, 150])), Image.Resampling.BICUBIC)
 
 
 def _frame(random: Generator, *, filled: bool) -> Image.Image:

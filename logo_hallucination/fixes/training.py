@@ -107,7 +107,7 @@ def train(
         for group, initial in zip(optimiser.param_groups, learner.groups, strict=True):
             group["lr"] = initial["lr"] * min((step + 1) / (len(batches) // 20 + 1), 1 - done)
         random = np.random.default_rng([schedule.seed, step])
-        rows = with_prompts([examples[index] for index in batches[step]], random)
+        rows = with_prompts([examples[index] for index in batches[step].tolist()], random)
         gradients = [
             *batcher.run(rows, partial(_answer_gradients, network, learner, schedule.hold, len(rows))),
             *_anchor_gradients(network, learner, batcher, schedule.anchors, random),

@@ -157,7 +157,7 @@ class _Makers:
         """Up to three words, since a picture costs the same to train on however many it holds."""
         words = words_to_spell(self.names, random)
         while True:
-            count = random.choice([1, 2, 3], p=[0.45, 0.25, 0.3])
+            count = int(random.choice([1, 2, 3], p=[0.45, 0.25, 0.3]))
             lines, meant = zip(*islice(words, count), strict=True)
             slips = [at for at, word in enumerate(meant) if word != lines[at]]
             lures = tuple(" ".join([*lines[:at], meant[at], *lines[at + 1 :]]) for at in slips)
@@ -195,7 +195,7 @@ def _each(logos: Sequence[Logo], make: Callable[[Logo, Generator], TrainingExamp
     """An example of each logo, in a random order, over and over."""
 
     def examples(random: Generator) -> Iterator[TrainingExample]:
-        for index in cycle(random.permutation(len(logos))):
+        for index in cycle(random.permutation(len(logos)).tolist()):
             yield make(logos[index], random)
 
     return examples

@@ -53,7 +53,7 @@ def words_to_spell(names: Sequence[str], random: Generator) -> Iterator[tuple[st
 
 def phrase(words: Sequence[str], count: int | np.integer, random: Generator) -> str:
     """Some of the words, in lower case, with capitals or in capitals."""
-    text = " ".join(words[index] for index in random.integers(len(words), size=count))
+    text = " ".join(words[index] for index in random.integers(len(words), size=count).tolist())
     return str(random.choice([text, text.title(), text.upper()]))
 
 

@@ -45,7 +45,7 @@ def color_bucket(image: Image.Image) -> str:
         stop = (cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 10, 0.01)
         unused = np.empty(0, np.int32)
         labels = cv2.kmeans(cone.astype(np.float32), 3, unused, stop, 1, cv2.KMEANS_PP_CENTERS)[1].ravel()
-        largest = labels == np.bincount(labels).argmax()
+        largest = labels == np.bincount(labels.astype(int)).argmax()
     x, y, brightness = cone[largest].mean(axis=0)
     if brightness < 0.2:
         return "black-white"
