@@ -17,6 +17,7 @@ from ..reports.table import Table
 from ..storage import public_name
 from .controls import controls_table
 from .effects import INTERVALS, effects_table, scored, side_effects_table, traps_table
+from .methods import METHODS, RECIPE_CAVEAT
 from .wordings import UNSEEN
 
 Splits = Mapping[str, Sequence[Logo]]
@@ -84,7 +85,7 @@ def card_tables(base: LocalModel, fix: Fix, logos: CardLogos) -> list[Table]:
     return tables
 
 
-def results_text(base: LocalModel, tables: Sequence[Table], caveat: str = "") -> str:
+def results_text(base: LocalModel, fix: Fix, tables: Sequence[Table]) -> str:
     """The Results section of a card."""
     settings = base.settings()
     method = (
@@ -96,5 +97,6 @@ def results_text(base: LocalModel, tables: Sequence[Table], caveat: str = "") ->
         "The unseen wordings are:"
     )
     wordings = "\n".join(f"- {wording}" for wording in UNSEEN)
+    caveat = RECIPE_CAVEAT if fix.method in METHODS and METHODS[fix.method].schedule else ""
     limits = f"{caveat} Other languages, long documents and general benchmarks are not measured.".strip()
     return "\n\n".join([method, wordings, *(table.markdown().strip() for table in tables), limits])

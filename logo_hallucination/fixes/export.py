@@ -64,7 +64,7 @@ def export(
     if logos:
         tell(f"The fix is in {folder}. It carries no figures, so it is measured for its card now.")
         tables = card_tables(base, fix, logos)
-        fix = fix.with_results(results_text(base, tables))
+        fix = fix.with_results(results_text(base, fix, tables))
     if fix.results:
         write_card(base, fix, folder, adapter=adapter)
     return Fixed(fix, tables, folder)

@@ -20,7 +20,7 @@ from .card_figures import card_tables, choose_card_logos, load_traps, results_te
 from .fit import plan_fit
 from .fix_folder import check_folder, write_card, write_weights
 from .guard import check_fix, guard_logos
-from .methods import DEFAULT_METHOD, METHODS, RECIPE_CAVEAT
+from .methods import DEFAULT_METHOD
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,7 @@ def fix(
         return Fixed(fitted, [checked.table], folder)
 
     tables = [*card_tables(base, fitted, logos), checked.table]
-    caveat = RECIPE_CAVEAT if METHODS[method].schedule else ""
-    fitted = fitted.with_results(results_text(base, tables, caveat))
+    fitted = fitted.with_results(results_text(base, fitted, tables))
     if folder:
         write_card(base, fitted, folder, adapter=False)
     return Fixed(fitted, tables, folder)

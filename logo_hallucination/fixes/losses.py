@@ -155,8 +155,9 @@ def _closings(network: Network) -> list[int]:
 
 def _cross_entropy(scores: Tensor, accepted: list[list[int]]) -> Tensor:
     """`scores` is (places, vocabulary), and each of the first places has its tokens that are right."""
-    chances = scores.log_softmax(-1)
-    return -torch.stack([chances[place, tokens].logsumexp(0) for place, tokens in enumerate(accepted)]).sum()
+    tokens = _right_aligned(accepted, -1, scores.device)
+    chances = scores.log_softmax(-1).gather(1, tokens.clamp(min=0))
+    return -chances.masked_fill(tokens < 0, -torch.inf).logsumexp(1).sum()
 
 
 def _partings(reply: list[int], rivals: list[list[int]]) -> set[tuple[int, int]]:
@@ -205,5 +206,5 @@ def _read(context: Context, rows: list[list[int]], keep: int) -> tuple[Context, 
 
 
 def _right_aligned(rows: list[list[int]], padding: int, device: torch.device) -> Tensor:
-    tensors = [torch.tensor(row, device=device) for row in rows]
-    return pad_sequence(tensors, batch_first=True, padding_value=padding, padding_side="left")
+    tensors = [torch.tensor(row) for row in rows]
+    return pad_sequence(tensors, batch_first=True, padding_value=padding, padding_side="left").to(device)

@@ -110,13 +110,15 @@ class LocalModel:
             return list(zip(indices, replies, strict=True))
 
         self.weights.refresh()
-        with drawing_ahead(question.picture for question in questions):
+        with drawing_ahead(question.picture for question in questions) as wait_for:
             for waiting in _rounds(questions):
                 total = len(waiting)
                 while waiting:
                     with self._turn() as network:
                         upcoming = [questions[group[0]] for group in waiting[: network.batcher.size]]
                         size = network.next_batch_size(upcoming, is_first=len(waiting) == total)
+                    for question in upcoming[:size]:
+                        wait_for(question.picture)
                     for replies in network.batcher.run(waiting[:size], work):
                         yield from replies
                     del waiting[:size]

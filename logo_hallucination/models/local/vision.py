@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
-from itertools import groupby
+from itertools import batched, groupby
 from typing import Any
 
 import torch
@@ -136,7 +136,11 @@ class Vision:
     def project(self, features: Sequence[Features]) -> Any:
         """The images as the language model gets them, through the projector as it is now."""
         with _skipped(self.blocks):
-            outputs = [self._replay(item) for item in features]
+            outputs = [
+                self._replay(batch)
+                for _, alike in groupby(features, _kept_geometry)
+                for batch in batched(alike, self.batcher.size)
+            ]
         fields = [name for name in outputs[0] if name not in _TOWER_OUTPUTS]
         return type(outputs[0])(**{name: _join([output[name] for output in outputs]) for name in fields})
 
@@ -164,7 +168,7 @@ class Vision:
                 hooks.enter_context(module.register_forward_pre_hook(partial(keep, name)))
             for first in self.blocks[:1]:
                 hooks.enter_context(first.register_forward_pre_hook(_in_row_order))
-            self._image_features({name: torch.cat([item[name] for item in alike]) for name in alike[0]})
+            self._image_features(_stacked(alike))
         if not self.live and len(seen) < len(self.projector.layers):
             raise LogoError(
                 f"{self.projector.layers[0].name} is not on the image's path, so it is no projector."
@@ -188,16 +192,16 @@ class Vision:
             encoded.append(Features(tokens, layout, torch.tensor(item["pixel_values"].shape), inputs))
         return encoded
 
-    def _replay(self, features: Features) -> Any:
+    def _replay(self, alike: Sequence[Features]) -> Any:
+        """Images of one geometry, as one batch."""
         with ExitStack() as hooks:
-            for name, kept in features.projector_inputs.items():
+            for name, kept in _stacked([item.projector_inputs for item in alike]).items():
                 swap = partial(lambda kept, _, args: (kept.to(args[0].device), *args[1:]), kept)
                 hooks.enter_context(self._cuts[name].register_forward_pre_hook(swap))
+            rows, *shape = alike[0].pixel_shape.tolist()
             # Ones, because SmolVLM takes an all-zero tile for padding.
-            pixels = torch.ones(
-                features.pixel_shape.tolist(), dtype=self.model.dtype, device=self.model.device
-            )
-            return self._image_features({"pixel_values": pixels, **features.layout})
+            pixels = torch.ones(rows * len(alike), *shape, dtype=self.model.dtype, device=self.model.device)
+            return self._image_features({"pixel_values": pixels, **_stacked([item.layout for item in alike])})
 
     @torch.no_grad()
     def _replays_exactly(self) -> bool:
@@ -242,6 +246,14 @@ def _geometry(processed: dict[str, Tensor]) -> list[Any]:
     return [
         tensor.shape if name.startswith("pixel") else tensor.tolist() for name, tensor in processed.items()
     ]
+
+
+def _kept_geometry(features: Features) -> list[Any]:
+    return [features.pixel_shape.tolist(), *_geometry(features.layout)]
+
+
+def _stacked(alike: Sequence[dict[str, Tensor]]) -> dict[str, Tensor]:
+    return {name: torch.cat([item[name] for item in alike]) for name in alike[0]}
 
 
 def _compact(name: str, tensor: Tensor) -> Tensor:

@@ -1,8 +1,11 @@
 import pytest
 import torch
 from accelerate.hooks import attach_align_device_hook_on_blocks
+from PIL import ImageOps
 
+from logo_hallucination.images.picture import Picture
 from logo_hallucination.models.interface import Question
+from logo_hallucination.models.local import context
 from logo_hallucination.models.open_model import open_local
 from tests.tiny_models import FAMILIES, MORE_FAMILIES
 
@@ -14,6 +17,7 @@ CASES = [(family, {}) for family in FAMILIES] + [
     ("vipllava", {}),
     ("vipllava", {"projector": "linear_2"}),
 ]
+REPLAYED = [case for case in CASES if case != ("vipllava", {})]
 
 
 def open_tiny(folder, dtype="float32", **options):
@@ -35,7 +39,7 @@ def test_batched_and_cached_answers_equal_a_plain_loop(family, options, tiny_mod
     assert answers(model, pictures) == expected
 
 
-@pytest.mark.parametrize(("family", "options"), [case for case in CASES if case != ("vipllava", {})])
+@pytest.mark.parametrize(("family", "options"), REPLAYED)
 def test_another_prompt_or_a_fix_never_encodes_again(family, options, tiny_model, pictures):
     list(
         open_tiny(tiny_model(family), **options).answer([Question(picture, "Hello?") for picture in pictures])
@@ -56,6 +60,21 @@ def test_encoding_in_batches_gives_the_same_features(family, tiny_model, picture
     fresh = model.without_disk_cache()
     answers(fresh, ordered)
     torch.testing.assert_close(list(fresh.visual_tokens(ordered)), single, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(("family", "options"), REPLAYED + [(family, {}) for family in MORE_FAMILIES])
+def test_replaying_in_batches_as_a_gpu_does_changes_no_answer(
+    family, options, tiny_model, pictures, monkeypatch
+):
+    monkeypatch.setattr(context, "_CPU_TOKENS", 100_000)
+    model = open_tiny(tiny_model(family), **options).without_disk_cache()
+    alike_first = [pictures[0], Picture.from_image(ImageOps.mirror(pictures[0].image())), pictures[1]]
+    singly = answers(model, alike_first)
+    vision, sizes = model.weights.network.vision, []
+    vision.batcher.size, replay = 8, vision._replay
+    vision._replay = lambda alike: sizes.append(len(alike)) or replay(alike)
+    assert answers(model, alike_first) == singly
+    assert max(sizes) > 1
 
 
 @pytest.mark.parametrize("family", FAMILIES + MORE_FAMILIES)
