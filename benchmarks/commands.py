@@ -9,7 +9,6 @@ empty cache, and its rows run in turn, so `--only` must name the earlier rows wh
 import argparse
 import random
 import shlex
-import string
 import sys
 import time
 from dataclasses import dataclass
@@ -17,7 +16,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import logo_hallucination as lh
-from benchmarks.whole_command import OURS, free_port, run, serving
+from benchmarks.scoring_scale import random_word
+from benchmarks.servers import free_port, serving
+from benchmarks.whole_command import OURS, run
 from logo_hallucination.data.sampling import sample_logos
 from logo_hallucination.reports.table import Table
 from logo_hallucination.tables import write_csv
@@ -34,11 +35,12 @@ class Step:
 
     arguments: str
     python: str = ""
+    serves: bool = False  # Then it is timed until its page is up.
 
 
-STEPS = {
+GROWING = {
     "build": Step("build logos --out built", "lh.build('logos', out='built')"),
-    "label": Step("label built"),
+    "label": Step("label built", serves=True),
     "evaluate": Step(
         "evaluate ../model --limit {n} --out run", "lh.evaluate('../model', limit={n}, out='run')"
     ),
@@ -67,7 +69,8 @@ STEPS = {
     "publish model": Step(
         "publish model patched {owner}/b", "publishing.publish_model('patched', '{owner}/b')"
     ),
-    # The rest have one size.
+}
+ONE_SIZE = {
     "publish metric": Step(
         "publish metric {owner}/logo_hallucination", "publishing.publish_metric('{owner}/logo_hallucination')"
     ),
@@ -84,13 +87,14 @@ STEPS = {
     "accept": Step("accept 1 --board {owner}/board"),
     "leaderboard": Step("leaderboard --board {owner}/board", "lh.read_board('{owner}/board')"),
 }
+STEPS = GROWING | ONE_SIZE
 
 
 def write_inputs(folder: Path, size: int) -> list[str]:
     """A folder of logos to build, and answers to score. Gives the images' paths."""
     chance, images = random.Random(0), []
     for number in range(size):
-        word = "".join(chance.choices(string.ascii_lowercase, k=6)).title()
+        word = random_word(chance)
         color = tuple(chance.choices(range(160), k=3))
         images.append(f"logos/{word}/logo.png")
         (folder / images[-1]).parent.mkdir(parents=True)
@@ -100,24 +104,25 @@ def write_inputs(folder: Path, size: int) -> list[str]:
     return images
 
 
-def column(names: list[str], size: int, in_python: bool, hub: LoopbackHub, folder: Path) -> list[str]:
+def column(names: list[str], size: int, in_python: bool, hub: LoopbackHub, folder: Path) -> dict[str, str]:
     images = " ".join(write_inputs(folder, size))
     fields = {"n": size, "tenth": size // 10, "owner": folder.name, "images": images}
     environment = hub.environment(folder.name) | {"LOGO_HALLUCINATION_CACHE": f"{folder}-cache"}
-    cells = []
+    cells = {}
     for name in names:
         step = STEPS[name]
         command = [*OURS, *shlex.split(step.arguments.format(**fields))]
         if in_python and step.python:
             command = [sys.executable, "-c", f"{IMPORTS}; {step.python.format(**fields)}"]
         started = time.perf_counter()
-        if name == "label":  # Until its page is served.
+        if step.serves:
             port = free_port()
             with serving([*command, "--port", port], f"http://127.0.0.1:{port}", cwd=folder, env=environment):
                 seconds = time.perf_counter() - started
         else:
             seconds = run(command, cwd=folder, env=environment).seconds
-        cells.append("" if in_python and not step.python else f"{seconds:.1f}")
+        if step.python or not in_python:
+            cells[name] = f"{seconds:.1f}"
         print(f"{folder.name}, {name}: {seconds:.1f} s", file=sys.stderr)
     return cells
 
@@ -127,11 +132,10 @@ def main(names: list[str], sizes: list[int], scratch: Path) -> None:
     columns = {}
     with LoopbackHub(scratch / "hub") as hub:
         for size in sizes:
+            due = [name for name in names if name in GROWING or size == sizes[0]]
             for way in ("Command", "Python"):
-                columns[f"{way}, {size}"] = column(
-                    names, size, way == "Python", hub, scratch / f"{way}{size}"
-                )
-    rows = [[f"`{name}`", *cells] for name, *cells in zip(names, *columns.values(), strict=True)]
+                columns[f"{way}, {size}"] = column(due, size, way == "Python", hub, scratch / f"{way}{size}")
+    rows = [[f"`{name}`", *(cells.get(name, "") for cells in columns.values())] for name in names]
     print(Table("", ["Seconds", *columns], rows).markdown())
 
 

@@ -1,24 +1,22 @@
 """How long a visitor waits, measured in Chromium against the real `demo` command.
 
-    python benchmarks/demo_latency.py [--logos N] [--screenshot docs/screenshot.png] [DEMO OPTIONS]
+    python -m benchmarks.demo_latency [--logos N] [--screenshot docs/screenshot.png] [DEMO OPTIONS]
 
 Needs the `test` extra, and `chromium` on PATH or Playwright's own. The browser shares the machine with the server.
 """
 
 import argparse
-import re
 import shutil
 import statistics
-import subprocess
-import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from benchmarks.servers import free_port, serving
+from benchmarks.whole_command import OURS
 from logo_hallucination.data.loading import load_logos
 from logo_hallucination.data.sampling import sample_logos
 
@@ -27,18 +25,6 @@ FINISHED = ".trial[aria-busy=false]"
 PAGES = {"Explore": ".gallery figure", "Leaderboard": ".paper", "Submit": ".dropzone"}
 
 Timings = dict[str, list[float]]
-
-
-@contextmanager
-def demo(options: list[str]) -> Iterator[str]:
-    command = [sys.executable, "-m", "logo_hallucination", "demo", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            addresses = (found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
-            yield next(addresses, None) or sys.exit("The demo did not start.")
-        finally:
-            server.terminate()
 
 
 def time_until(page: Page, act: Callable[[], object], goals: dict[str, str], timings: Timings) -> None:
@@ -76,8 +62,9 @@ def main() -> None:
     arguments, demo_options = parser.parse_known_args()
 
     timings: Timings = defaultdict(list)
-    start = time.perf_counter()
-    with demo(demo_options) as url:
+    port = free_port()
+    url, start = f"http://127.0.0.1:{port}", time.perf_counter()
+    with serving([*OURS, "demo", *demo_options, "--port", port], url):
         timings["Start the server"].append(time.perf_counter() - start)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

@@ -45,22 +45,22 @@ def lengthened(template: str, length: int) -> str:
     return template
 
 
+def random_word(chance: random.Random) -> str:
+    return "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 10))).title()
+
+
 def write_case(folder: Path, size: int, length: int) -> None:
     """Labels and answers with random words, so that few answers repeat and no memo can help."""
     chance = random.Random(0)
-
-    def word() -> str:
-        return "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 10))).title()
-
     folder.mkdir()
     rows = []
     templates = [lengthened(answer, length) for answer in ANSWERS]
     with (folder / "answers.jsonl").open("w") as answers:
         for number in range(size):
-            name, brand = f"{number}.png", word()
+            name, brand = f"{number}.png", random_word(chance)
             kind = chance.choice(("symbol", "symbol", "text", "hybrid"))
             rows.append((name, "" if kind == "symbol" else brand, brand, kind))
-            answer = chance.choice(templates).format(brand=brand, word=word())
+            answer = chance.choice(templates).format(brand=brand, word=random_word(chance))
             answers.write(json.dumps({"id": name, "answer": answer}) + "\n")
             # Hard links keep a million images cheap. File systems cap the links to one file.
             if number % 1000 == 0:

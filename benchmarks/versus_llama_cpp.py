@@ -22,7 +22,8 @@ from tempfile import TemporaryDirectory
 
 from huggingface_hub import snapshot_download
 
-from benchmarks.whole_command import OURS, free_port, run, serving, with_variables
+from benchmarks.servers import free_port, serving
+from benchmarks.whole_command import OURS, run, with_variables
 from logo_hallucination import read_run
 from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
 from logo_hallucination.reports.table import Table

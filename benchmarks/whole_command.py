@@ -1,14 +1,10 @@
-"""What a command costs as a process of its own, from start to exit, and how to wait for one that serves."""
+"""What a command costs as a process of its own, from start to exit."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from urllib.request import urlopen
 
 OURS = [sys.executable, "-m", "logo_hallucination"]
 MAXRSS_A_GB = 1e9 if sys.platform == "darwin" else 1e6
@@ -46,31 +42,3 @@ def run(command: list[object], **options: object) -> Cost:
 def with_variables(**variables: object) -> dict[str, str]:
     """An `env` for a command."""
     return os.environ | {name: str(value) for name, value in variables.items()}
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
-
-
-@contextmanager
-def serving(command: list[object], address: str, **options: object) -> Iterator[None]:
-    """Run a server for the length of a block, which starts once `address` answers."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(list(map(str, command)), **quiet, **options) as server:
-        try:
-            while not _is_up(address):
-                if server.poll() is not None:
-                    sys.exit(f"{' '.join(map(str, command))} did not start.")
-                time.sleep(0.05)
-            yield
-        finally:
-            server.terminate()
-
-
-def _is_up(address: str) -> bool:
-    try:
-        with urlopen(address):
-            return True
-    except OSError:
-        return False

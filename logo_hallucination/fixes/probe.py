@@ -125,7 +125,7 @@ def held_out_auc(
 
 
 def _fit(features: np.ndarray, outcomes: Sequence[bool], c: float) -> Probe:
-    centre = features.mean(0)  # Centring leaves the best weights as they are, and they are found sooner.
+    centre = features.mean(0)  # Centring changes only the intercept.
     regression = LogisticRegression(alpha=1 / c, l1_ratio=1).fit(features - centre, outcomes)
     weights = regression.coef_[0]
     return Probe(weights, float(regression.intercept_[0] - centre @ weights), float(c))

@@ -242,14 +242,15 @@ def _about_images(config: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _geometry(processed: dict[str, Tensor]) -> list[Any]:
-    return [
-        tensor.shape if name.startswith("pixel") else tensor.tolist() for name, tensor in processed.items()
-    ]
+def _geometry(processed: dict[str, Tensor]) -> dict[str, Any]:
+    return {
+        name: tensor.shape if name.startswith("pixel") else tensor.tolist()
+        for name, tensor in processed.items()
+    }
 
 
-def _kept_geometry(features: Features) -> list[Any]:
-    return [features.pixel_shape.tolist(), *_geometry(features.layout)]
+def _kept_geometry(features: Features) -> dict[str, Any]:
+    return {"pixel_values": features.pixel_shape.tolist(), **_geometry(features.layout)}
 
 
 def _stacked(alike: Sequence[dict[str, Tensor]]) -> dict[str, Tensor]:

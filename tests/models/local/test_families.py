@@ -5,7 +5,6 @@ from PIL import ImageOps
 
 from logo_hallucination.images.picture import Picture
 from logo_hallucination.models.interface import Question
-from logo_hallucination.models.local import context
 from logo_hallucination.models.open_model import open_local
 from tests.tiny_models import FAMILIES, MORE_FAMILIES
 
@@ -63,10 +62,7 @@ def test_encoding_in_batches_gives_the_same_features(family, tiny_model, picture
 
 
 @pytest.mark.parametrize(("family", "options"), REPLAYED + [(family, {}) for family in MORE_FAMILIES])
-def test_replaying_in_batches_as_a_gpu_does_changes_no_answer(
-    family, options, tiny_model, pictures, monkeypatch
-):
-    monkeypatch.setattr(context, "_CPU_TOKENS", 100_000)
+def test_replaying_in_batches_as_a_gpu_does_changes_no_answer(family, options, tiny_model, pictures):
     model = open_tiny(tiny_model(family), **options).without_disk_cache()
     alike_first = [pictures[0], Picture.from_image(ImageOps.mirror(pictures[0].image())), pictures[1]]
     singly = answers(model, alike_first)
