@@ -135,7 +135,7 @@ def main(names: list[str], sizes: list[int], scratch: Path) -> None:
             due = [name for name in names if name in GROWING or size == sizes[0]]
             for way in ("Command", "Python"):
                 columns[f"{way}, {size}"] = column(due, size, way == "Python", hub, scratch / f"{way}{size}")
-    rows = [[f"`{name}`", *(cells.get(name, "") for cells in columns.values())] for name in names]
+    rows = [[name, *(cells.get(name, "") for cells in columns.values())] for name in names]
     print(Table("", ["Seconds", *columns], rows).markdown())
 
 

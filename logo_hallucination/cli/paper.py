@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from ..paper.sizes import DEFAULT_LIMIT, PROJECTOR_FACTOR
 from .help import JsonCommand
 from .options import LOCAL_OR_HOSTED, RUNS, Dataset, GpusPerWorker, Out, Workers, with_model_options
 from .output import give_json, say, show_table
@@ -21,13 +22,16 @@ def study(
         list[str], typer.Argument(metavar="MODEL...", help="Hub ids, folders, openai:NAME or gemini:NAME.")
     ],
     dataset: Dataset = "open-logos",
-    limit: Annotated[int, typer.Option(min=1, help="Logos in each condition.")] = 50,
+    limit: Annotated[int, typer.Option(min=1, help="Logos in each condition.")] = DEFAULT_LIMIT,
     out: Out = None,
     no_projector: Annotated[
         bool, typer.Option("--no-projector", help="Skip the probe, the masks and calibration.")
     ] = False,
     projector_limit: Annotated[
-        int | None, typer.Option(min=1, help="Logos a split for the projector parts.  [default: 4 x limit]")
+        int | None,
+        typer.Option(
+            min=1, help=f"Logos a split for the projector parts.  [default: {PROJECTOR_FACTOR} x limit]"
+        ),
     ] = None,
     workers: Workers = None,
     gpus_per_worker: GpusPerWorker = 1,

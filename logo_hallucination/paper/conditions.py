@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 
-from ..data.configs import HARD_SIZE
 from ..data.counterfactuals import KINDS
 from ..data.loading import MissingConfig, load_logos, load_splits
 from ..data.logos import Logo, LogoSet
@@ -16,7 +15,6 @@ from ..scoring.verdicts import LOGO_TYPES, TRAPS
 from ..storage import public_name
 from .brand_values import choose_logos
 
-DEFAULT_LIMIT = 50
 PERTURBED_TYPES = ("text", "symbol")
 
 Groups = dict[str, list[Logo]]
@@ -86,7 +84,7 @@ def choose_conditions(dataset: str | Path, limit: int) -> Conditions:
 
     types = grouped(test.logos, "logo_type", LOGO_TYPES, "Types with no logo")
     if hard := config("hard60"):
-        types["hard60"] = sample_logos(hard, HARD_SIZE if limit >= DEFAULT_LIMIT else limit)
+        types["hard60"] = sample_logos(hard, limit)
     # Not the bucket configs: they cut every bucket down to the smallest, and rates need no equal sizes.
     symbols = [logo for logo in test.logos if logo.logo_type == "symbol"]
     return Conditions(

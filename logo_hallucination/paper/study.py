@@ -27,15 +27,14 @@ from ..scoring.comparison import Paired
 from ..scoring.verdicts import PROTOCOL_VERSION
 from ..storage import digest, public_name, without_folders
 from . import brand_values, experiments, printed_figures
-from .conditions import DEFAULT_LIMIT, Conditions, choose_conditions
+from .conditions import Conditions, choose_conditions
 from .evidence import ModelEvidence
 from .folder import claim_folder, place_for
 from .hypotheses import decide_hypotheses
 from .report import Exhibit, write_study
 from .results import ModelDifferences, ModelResult, Paper, Study, StudySetup
+from .sizes import DEFAULT_LIMIT, PROJECTOR_FACTOR
 from .tallies import Tally
-
-PROJECTOR_FACTOR = 4  # At the default limit, that is the 200 logos of the paper's Table 5.
 
 
 @one_run()

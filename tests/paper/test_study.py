@@ -16,6 +16,7 @@ from logo_hallucination.paper.brand_values import reputation
 from logo_hallucination.paper.conditions import choose_conditions
 from logo_hallucination.paper.folder import place_for
 from logo_hallucination.paper.results import Study
+from logo_hallucination.paper.sizes import DEFAULT_LIMIT
 from logo_hallucination.paper.study import study
 from logo_hallucination.scoring.prompts import PROMPTS
 from logo_hallucination.storage import digest
@@ -268,6 +269,10 @@ def test_the_command_studies_a_hosted_model(small, tmp_path):
     assert model["answered_by"] == ["successor"] and "successor" in (tmp_path / "report.html").read_text()
     cells = model["cells"]
     assert (cells["types"]["symbol"]["rate"]["value"], cells["types"]["text"]["rate"]["value"]) == (1, 0)
+
+
+def test_the_default_study_leaves_out_no_built_in_logo_that_a_condition_could_use():
+    assert choose_conditions("open-logos", DEFAULT_LIMIT) == choose_conditions("open-logos", 10_000)
 
 
 def test_a_run_and_a_study_give_one_p_value_for_the_same_answers(dataset):
