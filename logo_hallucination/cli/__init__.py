@@ -1,6 +1,5 @@
 """The command line: it parses arguments and calls the library."""
 
-import atexit
 import gc
 import io
 import sys
@@ -58,7 +57,6 @@ def _options(
 def main() -> None:
     # torch and transformers make many lasting objects, which the collector would search again and again.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Answers come in any script, and a pipe may not be UTF-8.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
