@@ -99,10 +99,9 @@ def test_so_is_too_little_memory_for_torch_and_no_other_fault_of_its():
     assert not is_expected(misfit.value)
 
 
-def test_a_quiet_local_run_leaves_nothing_on_stderr_even_as_it_exits(start, tiny_model, small, empty_cache):
-    process = start("evaluate", tiny_model(), "--dataset", small, "--max-new-tokens", 2, "--quiet")
-    printed, noise = process.communicate()
-    assert "Hallucination rate" in printed and noise == ""
+def test_a_quiet_local_run_leaves_nothing_on_stderr_even_as_it_exits(cli, tiny_model, small, empty_cache):
+    done = cli("evaluate", tiny_model(), "--dataset", small, "--max-new-tokens", 2, "--quiet")
+    assert "Hallucination rate" in done.stdout and done.stderr == ""
 
 
 def test_a_killed_run_is_resumed_by_two_at_once(start, cli, tiny_model, many, empty_cache, tmp_path):
