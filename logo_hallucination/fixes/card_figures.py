@@ -97,6 +97,8 @@ def results_text(base: LocalModel, fix: Fix, tables: Sequence[Table]) -> str:
         "The unseen wordings are:"
     )
     wordings = "\n".join(f"- {wording}" for wording in UNSEEN)
-    caveat = RECIPE_CAVEAT if fix.method in METHODS and METHODS[fix.method].schedule else ""
+    trained = [name for name, each in METHODS.items() if each.schedule]
+    # A fix that records no fit was made by another recipe.
+    caveat = RECIPE_CAVEAT if fix.origin.fit and fix.method in trained else ""
     limits = f"{caveat} Other languages, long documents and general benchmarks are not measured.".strip()
     return "\n\n".join([method, wordings, *(table.markdown().strip() for table in tables), limits])

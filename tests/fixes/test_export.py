@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,8 @@ from typer.testing import CliRunner
 import logo_hallucination as lh
 from logo_hallucination.cli import app
 from logo_hallucination.fixes import export as export_module
+from logo_hallucination.fixes.card_figures import results_text
+from logo_hallucination.fixes.methods import RECIPE_CAVEAT
 from logo_hallucination.models.local.projector import Projector
 from logo_hallucination.reports.table import Table
 from tests.fixes.test_fix import logo_folder
@@ -53,6 +57,16 @@ def test_a_card_has_the_figures_of_that_very_fix(tiny_model, tmp_path, monkeypat
         lh.export(carried.top(2), tmp_path / "first", **options)
     with pytest.raises(lh.LogoError, match="holds a merged checkpoint"):
         lh.export(carried, tmp_path / "first", adapter=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("method", "fit", "expected"), [("lora", "abc", True), ("lora", None, False), ("probe", "abc", False)]
+)
+def test_only_a_fix_that_our_recipe_trained_gets_its_caveat(tiny_model, method, fit, expected):
+    model = open_tiny(tiny_model("smolvlm"))
+    fix = model.update({}, method)
+    fix = replace(fix, origin=fix.origin.model_copy(update={"fit": fit}))
+    assert (RECIPE_CAVEAT in results_text(model, fix, [])) == expected
 
 
 def test_a_fix_for_a_local_model_needs_that_model(tiny_model, tmp_path):
