@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import logo_hallucination as lh
 from benchmarks.scoring_scale import random_word
-from benchmarks.servers import free_port, serving
+from benchmarks.servers import serving
 from benchmarks.whole_command import OURS, run
 from logo_hallucination.data.sampling import sample_logos
 from logo_hallucination.reports.table import Table
@@ -116,8 +116,7 @@ def column(names: list[str], size: int, in_python: bool, hub: LoopbackHub, folde
             command = [sys.executable, "-c", f"{IMPORTS}; {step.python.format(**fields)}"]
         started = time.perf_counter()
         if step.serves:
-            port = free_port()
-            with serving([*command, "--port", port], f"http://127.0.0.1:{port}", cwd=folder, env=environment):
+            with serving(command, cwd=folder, env=environment):
                 seconds = time.perf_counter() - started
         else:
             seconds = run(command, cwd=folder, env=environment).seconds

@@ -15,7 +15,7 @@ from functools import partial
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.servers import free_port, serving
+from benchmarks.servers import serving
 from benchmarks.whole_command import OURS
 from logo_hallucination.data.loading import load_logos
 from logo_hallucination.data.sampling import sample_logos
@@ -62,9 +62,8 @@ def main() -> None:
     arguments, demo_options = parser.parse_known_args()
 
     timings: Timings = defaultdict(list)
-    port = free_port()
-    url, start = f"http://127.0.0.1:{port}", time.perf_counter()
-    with serving([*OURS, "demo", *demo_options, "--port", port], url):
+    start = time.perf_counter()
+    with serving([*OURS, "demo", *demo_options]) as url:
         timings["Start the server"].append(time.perf_counter() - start)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

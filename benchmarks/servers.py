@@ -9,22 +9,20 @@ from contextlib import contextmanager
 from urllib.request import urlopen
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
-
-
 @contextmanager
-def serving(command: list[object], address: str, **options: object) -> Iterator[None]:
-    """Run a server for the length of a block, which starts once `address` answers."""
+def serving(command: list[object], page: str = "", **options: object) -> Iterator[str]:
+    """Run a server on a free `--port` for the length of a block, which gets its address once `page` answers."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command, address = [*command, "--port", port], f"http://127.0.0.1:{port}"
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(list(map(str, command)), **quiet, **options) as server:
         try:
-            while not _is_up(address):
+            while not _is_up(address + page):
                 if server.poll() is not None:
                     sys.exit(f"{' '.join(map(str, command))} did not start.")
                 time.sleep(0.05)
-            yield
+            yield address
         finally:
             server.terminate()
 

@@ -22,7 +22,7 @@ from tempfile import TemporaryDirectory
 
 from huggingface_hub import snapshot_download
 
-from benchmarks.servers import free_port, serving
+from benchmarks.servers import serving
 from benchmarks.whole_command import OURS, run, with_variables
 from logo_hallucination import read_run
 from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
@@ -46,11 +46,10 @@ def convert(programs: Path, scratch: Path) -> tuple[Path, Path]:
 
 @contextmanager
 def llama_server(programs: Path, language: Path, vision: Path, slots: int) -> Iterator[str]:
-    port = free_port()
-    command = [programs / "llama-server", "--model", language, "--mmproj", vision, "--port", port]
+    command = [programs / "llama-server", "--model", language, "--mmproj", vision]
     command += ["--threads", os.cpu_count(), "--parallel", slots, "--log-disable"]
-    with serving(command, f"http://127.0.0.1:{port}/health"):
-        yield f"http://127.0.0.1:{port}/v1"
+    with serving(command, "/health") as address:
+        yield f"{address}/v1"
 
 
 def evaluate(out: Path, logos: int, *options: object) -> float:

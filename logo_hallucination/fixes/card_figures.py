@@ -17,7 +17,7 @@ from ..reports.table import Table
 from ..storage import public_name
 from .controls import controls_table
 from .effects import INTERVALS, effects_table, scored, side_effects_table, traps_table
-from .methods import METHODS, RECIPE_CAVEAT
+from .methods import RECIPE_CAVEAT, TRAINED
 from .wordings import UNSEEN
 
 Splits = Mapping[str, Sequence[Logo]]
@@ -97,8 +97,7 @@ def results_text(base: LocalModel, fix: Fix, tables: Sequence[Table]) -> str:
         "The unseen wordings are:"
     )
     wordings = "\n".join(f"- {wording}" for wording in UNSEEN)
-    trained = [name for name, each in METHODS.items() if each.schedule]
     # A fix that records no fit was made by another recipe.
-    caveat = RECIPE_CAVEAT if fix.origin.fit and fix.method in trained else ""
+    caveat = RECIPE_CAVEAT if fix.origin.fit and fix.method in TRAINED else ""
     limits = f"{caveat} Other languages, long documents and general benchmarks are not measured.".strip()
     return "\n\n".join([method, wordings, *(table.markdown().strip() for table in tables), limits])

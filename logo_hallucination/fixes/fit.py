@@ -14,7 +14,7 @@ from ..scoring.verdicts import PROTOCOL_VERSION
 from ..storage import cache_dir, digest, lock_for
 from .fit_job import FitJob
 from .masks import check_k, hallucinated, symbols_of
-from .methods import METHODS, RECIPE_VERSION, Method, Schedule
+from .methods import METHODS, RECIPE_VERSION, TRAINED, Method, Schedule
 from .training_examples import MIN_LOGOS
 
 
@@ -74,8 +74,7 @@ def plan_fit(
 def _schedule(method: Method, seed: int, **asked: int | None) -> Schedule:
     changes: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
     if changes and (method.schedule is None or min(changes.values()) < 1):
-        trained = " and ".join(name for name, each in METHODS.items() if each.schedule)
-        raise LogoError(f"Examples and epochs must be at least 1, and apply only to {trained}.")
+        raise LogoError(f"Examples and epochs must be at least 1, and apply only to {' and '.join(TRAINED)}.")
     return replace(method.schedule or Schedule(examples=0, epochs=0), seed=seed, **changes)
 
 

@@ -72,3 +72,4 @@ METHODS = {
     ),
 }
 DEFAULT_METHOD = "lora"
+TRAINED = tuple(name for name, method in METHODS.items() if method.schedule)
