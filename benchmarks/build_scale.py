@@ -22,6 +22,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from benchmarks.whole_command import MAXRSS_A_GB
 from logo_hallucination.builder import build
+from logo_hallucination.builder.letter_probe import open_probe
 from logo_hallucination.builder.ocr_labels import Proposal, propose
 from logo_hallucination.builder.review_folder import ReviewFolder
 from logo_hallucination.parallel import in_threads
@@ -65,7 +66,7 @@ def generate(root, boxes, brands):
         pass
 
 
-def any_label(picture, _brand):
+def any_label(picture, *_):
     return LABELS[int(picture.digest[:8], 16) % len(LABELS)]
 
 
@@ -78,7 +79,7 @@ def without_ocr(tree, out):
         return items
 
     start = time.perf_counter()
-    with patch.multiple(build, propose=any_label, stylisation=lambda *_: 0):
+    with patch.multiple(build, propose=any_label, open_probe=lambda _: None, stylisation=lambda *_: 0):
         report = build.build(tree, out=out, size=None, track=track)
     before, after = began["Labelling"] - start, time.perf_counter() - began["Labelling"]
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / MAXRSS_A_GB * 1000
@@ -89,9 +90,11 @@ def ocr_seconds(out, crops):
     """For one crop, with every core at work and the models loaded."""
     review = ReviewFolder(out)
     first, *pictures = map(review.picture, review.load()[: crops + 1])
-    propose(first, "Acme")
+    if probe := open_probe(print):
+        probe.embedding(first)
+    propose(first, "Acme", probe)
     start = time.perf_counter()
-    list(in_threads(lambda picture: propose(picture, "Acme"), pictures))
+    list(in_threads(lambda picture: propose(picture, "Acme", probe), pictures))
     return (time.perf_counter() - start) / len(pictures)
 
 

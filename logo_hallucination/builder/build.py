@@ -26,6 +26,7 @@ from .crops import sample_crops
 from .dataset_folder import Track, check_dataset_folder, write_dataset
 from .decisions import Decision, read_decisions
 from .labels_only import BOXES, BoxLocation, read_published, restore
+from .letter_probe import MODEL, LetterProbe, open_probe
 from .ocr_labels import propose, stylisation
 from .report import REPORT_FILE, BuildReport
 from .review_folder import Candidate, ReviewFolder
@@ -39,6 +40,7 @@ _METHOD = (
     "geometry, where they left no doubt), `person:` (one person), `people:` (two or more who agreed, "
     "working apart) or `adjudicated:` (the person who settled a disagreement)."
 )
+_PROBE_METHOD = f" For `ocr`, a probe on {MODEL} helped to tell symbols from letters."
 
 
 @dataclass(frozen=True)
@@ -192,19 +194,21 @@ def _sampled(
             raise LogoError("--licence and --credit are for your own images. LogoDet-3K's card has its own.")
         most = min(len(opened.items), report.size or len(opened.items))
         crops = list(track(sample_crops(opened, review, report, report.size, report.seed), most, "Cropping"))
-    labelled = list(track(in_threads(partial(_with_label, review), crops), len(crops), "Labelling"))
+    probe = open_probe(tell) if any(crop.text is None for crop in crops) else None
+    labelled = list(track(in_threads(partial(_with_label, review, probe), crops), len(crops), "Labelling"))
     report.test_only = all(candidate.split != "test" for candidate in labelled)
     labelled.sort(key=lambda candidate: candidate.id)
     if labelled:
         review.save(labelled)
-    about = opened.about.model_copy(update={"method": opened.about.method or _METHOD, **card})
+    method = (opened.about.method or _METHOD) + (_PROBE_METHOD if probe else "")
+    about = opened.about.model_copy(update={"method": method, **card})
     return _Gathered(labelled, about, review.picture)
 
 
-def _with_label(review: ReviewFolder, candidate: Candidate) -> Candidate:
+def _with_label(review: ReviewFolder, probe: LetterProbe | None, candidate: Candidate) -> Candidate:
     if candidate.text is not None:
         return candidate
-    proposal = propose(review.picture(candidate), candidate.brand)
+    proposal = propose(review.picture(candidate), candidate.brand, probe)
     label = vars(proposal) | {"label_source": "ocr"}
     if candidate.logo_type:  # The table gave a type that has text, and no text.
         label["logo_type"] = candidate.logo_type

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from ..data.folder_layout import is_counter
 from ..images.ocr import CHARACTERS, LINE_HEIGHT, Word, character_chances, engine_version
@@ -46,7 +46,7 @@ class Regression(NamedTuple):
     intercept: float
 
 
-# From `python benchmarks/labeller.py --fit`. Where the name gives no initial, any character may be one.
+# From `python -m benchmarks.fit_labeller`. Where the name gives no initial, any character may be one.
 NAMED = Regression(Evidence(0.198, -1.143, 0.339, 1.872, 0.336, 5.303, 0.936, 1.647), -8.664)
 NAMELESS = Regression(Evidence(0.061, 0.0, 0.431, 0.545, 0.337, 3.36, 0.843, 1.638), -10.338)
 
@@ -59,9 +59,10 @@ def initials(brand: str) -> set[str]:
     return {word[0].lower() for word in re.findall(r"[A-Z][a-z]+|[A-Za-z]+|[0-9]+", unaccented)}
 
 
-def letter_chance(picture: Picture, brand: str, readings: Sequence[list[Word]]) -> float:
+def letter_odds(picture: Picture, brand: str, readings: Sequence[list[Word]]) -> float:
+    """The log odds that the mark is a letter."""
     weights, intercept = NAMED if initials(brand) else NAMELESS
-    return float(expit(np.dot(weights, evidence(picture, brand, readings)) + intercept))
+    return float(np.dot(weights, evidence(picture, brand, readings)) + intercept)
 
 
 def evidence(picture: Picture, brand: str, readings: Sequence[list[Word]]) -> Evidence:

@@ -6,12 +6,14 @@ from itertools import chain
 import cv2
 import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
+from scipy.special import expit
 
 from ..images.ocr import LEGIBLE, Word, read_everything
 from ..images.picture import Picture
 from ..scoring.matching import holds_name, normalise
 from ..scoring.verdicts import LogoType
-from .letter_marks import initials, letter_chance
+from .letter_marks import initials, letter_odds
+from .letter_probe import LetterProbe
 
 # Real lettering reads the same at every size. What OCR imagines in a symbol changes with the size.
 SIDES = (384, 256, 160)
@@ -19,7 +21,8 @@ CERTAIN = 0.99
 SURE = 0.9
 FAIRLY_SURE = 0.7  # Enough for a reading that the brand's name bears out.
 NEAR_NAME = 0.6  # A reading this like the name, yet not the name, is most often a misreading of it.
-MAYBE_LETTER = 0.035  # A mark with this chance of being a letter is not accepted as a symbol.
+MAYBE_LETTER = 0.01  # A mark with this chance of being a letter is not accepted as a symbol.
+MAYBE_LETTER_BY_OCR = 0.035  # Without the probe. OCR alone is seldom surer than that.
 SURELY_LETTER = 0.9  # With this chance, it may be accepted as a monogram.
 WIDEST_SYMBOL = 1.8  # Width over height. A wider mark may be a wordmark that OCR cannot see.
 MARK_SHARE = 0.06  # Of the outline, away from the lettering. With more, there is a graphic mark.
@@ -36,13 +39,13 @@ class Proposal:
     doubt: str = ""
 
 
-def propose(picture: Picture, brand: str) -> Proposal:
+def propose(picture: Picture, brand: str, probe: LetterProbe | None) -> Proposal:
     """The brand's name only ever confirms or questions what is seen: no letter of a label is taken from it."""
     readings = read_at_every_size(picture)
     outline = outline_of(picture)
     if shows_lettering(readings):
         return _as_lettering(picture, brand, [_legible(words) for words in readings], outline)
-    return _as_mark(picture, brand, readings, outline)
+    return _as_mark(picture, brand, readings, outline, probe)
 
 
 def read_at_every_size(picture: Picture) -> list[Reading]:
@@ -77,17 +80,20 @@ def stylisation(picture: Picture, text: str) -> float:
     return 1 - sum(scores) / len(scores)
 
 
-def _as_mark(picture: Picture, brand: str, readings: list[Reading], outline: np.ndarray) -> Proposal:
+def _as_mark(
+    picture: Picture, brand: str, readings: list[Reading], outline: np.ndarray, probe: LetterProbe | None
+) -> Proposal:
     if not outline.any():
         return Proposal("symbol", "", "nothing stands out from the background")
     if is_wide(outline):
         return Proposal("symbol", "", "as wide as a wordmark, but nothing was read")
-    chance = letter_chance(picture, brand, readings)
+    odds = letter_odds(picture, brand, readings)
+    chance = expit(probe.log_odds(picture, odds) if probe else odds)
     text = _joined(max(readings, key=_confidence))
     steady = all(normalise(_joined(words)) == normalise(text) for words in readings)
     if steady and chance >= SURELY_LETTER and text.lower() in initials(brand):
         return Proposal("monogram", text)
-    if shows_a_character(readings) or chance >= MAYBE_LETTER:
+    if shows_a_character(readings) or chance >= (MAYBE_LETTER if probe else MAYBE_LETTER_BY_OCR):
         return Proposal("monogram", text if text.isalnum() else "", "may be a letter")
     return Proposal("symbol", "")
 

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from logo_hallucination import LogoError, build, evaluate, load_logos
 from logo_hallucination.builder import build as build_module
 from logo_hallucination.builder.decisions import Decision, save_decision
 from logo_hallucination.builder.labels_only import has_unlicensed_pixels, stage_labels
+from logo_hallucination.builder.letter_probe import MODEL, open_probe
 from logo_hallucination.builder.review_folder import ReviewFolder
 from logo_hallucination.cli import app
 from logo_hallucination.data import built_in, open_logos
@@ -123,6 +125,29 @@ def test_a_folder_that_is_not_ours_is_refused_before_any_work(tree, out):
         build(tree, out=out)
     assert [path.name for path in out.iterdir()] == ["thesis.tex"]
     assert not ReviewFolder(out).path.exists()
+
+
+def test_the_card_names_the_probe_that_helped(tree, out):
+    if not open_probe(print):
+        pytest.skip(f"{MODEL} cannot be downloaded")
+    build(tree, out=out)
+    assert MODEL in (out / "README.md").read_text()
+
+
+def test_offline_without_the_probes_model_ocr_decides_alone_and_says_so(tree, out, tmp_path):
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "no models")}
+    command = [sys.executable, "-m", "logo_hallucination", "build", tree, "--out", out]
+    assert "OCR decides alone" in subprocess.check_output(command, env=offline, text=True)
+    assert ("Orbit", "symbol") in rows(out)
+    assert MODEL not in (out / "README.md").read_text()
+
+
+def test_a_source_that_gives_every_label_needs_no_model(tmp_path, out, monkeypatch):
+    (tmp_path / "source").mkdir()
+    drawn(mark=True).save(tmp_path / "source" / "orbit.png")
+    (tmp_path / "source" / "metadata.csv").write_text("file_name,logo_type,text\norbit.png,symbol,\n")
+    monkeypatch.setattr(build_module, "open_probe", None)
+    assert build(tmp_path / "source", out=out).rows == {"symbol": 1}
 
 
 def test_a_killed_build_leaves_the_dataset_whole_and_repeats_no_ocr(tree, out, monkeypatch):

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
-from logo_hallucination.builder.letter_marks import initials, letter_chance
+from logo_hallucination.builder.letter_marks import initials, letter_odds
+from logo_hallucination.builder.letter_probe import MODEL, open_probe
 from logo_hallucination.builder.mark_views import mark_of, views
 from logo_hallucination.builder.ocr_labels import Proposal, propose, stylisation
 from logo_hallucination.data.open_logos import open_logos
@@ -14,12 +15,26 @@ from logo_hallucination.images.rendering import text_mask
 from tests.logo_sources import drawn
 
 
-def proposed(image, brand="Acme"):
-    return propose(Picture.from_image(image), brand)
+@pytest.fixture(scope="module")
+def real_probe():
+    return open_probe(print) or pytest.skip(f"{MODEL} cannot be downloaded")
 
 
-def test_clear_logos_get_their_type_and_text():
-    assert proposed(drawn(mark=True)) == Proposal("symbol", "")
+@pytest.fixture(params=["with the probe", "OCR alone"])
+def probe(request):
+    return request.getfixturevalue("real_probe") if request.param == "with the probe" else None
+
+
+def proposed(image, brand="Acme", probe=None):
+    return propose(Picture.from_image(image), brand, probe)
+
+
+def built_in(name):
+    return next(logo for logo in open_logos() if logo.id == name)
+
+
+def test_clear_logos_get_their_type_and_text(probe):
+    assert proposed(drawn(mark=True), probe=probe) == Proposal("symbol", "")
     assert proposed(drawn("Orbit")) == Proposal("text", "Orbit")
     assert proposed(drawn("Melon", mark=True)) == Proposal("hybrid", "Melon")
 
@@ -33,14 +48,14 @@ def test_a_plain_frame_is_not_a_graphic_mark():
 
 
 @pytest.mark.parametrize("word", ["K", "7", "7 Hills"])
-def test_a_lone_character_is_held_for_review(word):
-    assert proposed(drawn(word)).doubt
+def test_a_lone_character_is_held_for_review(word, probe):
+    assert proposed(drawn(word), probe=probe).doubt
 
 
-def test_a_clear_initial_of_the_brand_is_a_monogram():
-    assert proposed(drawn("K"), "Kestrel") == Proposal("monogram", "K")
-    in_pieces = next(logo for logo in open_logos() if logo.id == "channel4")
-    assert propose(in_pieces.picture, in_pieces.brand) == Proposal("monogram", "4")
+def test_a_clear_initial_of_the_brand_is_a_monogram(probe):
+    assert proposed(drawn("K"), "Kestrel", probe) == Proposal("monogram", "K")
+    in_pieces = built_in("channel4")
+    assert propose(in_pieces.picture, in_pieces.brand, probe) == Proposal("monogram", "4")
 
 
 def test_the_name_questions_a_near_reading_and_never_supplies_a_letter():
@@ -52,10 +67,23 @@ def test_the_name_questions_a_near_reading_and_never_supplies_a_letter():
 
 
 @pytest.mark.parametrize("name", ["rollupdotjs", "mastodon", "wearos", "gameloft", "beatport"])
-def test_a_monogram_that_plain_ocr_misses_is_not_called_a_symbol(name):
-    logo = next(logo for logo in open_logos() if logo.id == name)
+def test_a_monogram_that_plain_ocr_misses_is_not_called_a_symbol(name, probe):
+    logo = built_in(name)
     assert logo.text.lower() not in [word.text.lower() for word in read_words(logo.picture)]
-    assert propose(logo.picture, logo.brand).doubt == "may be a letter"
+    assert propose(logo.picture, logo.brand, probe).doubt == "may be a letter"
+
+
+@pytest.mark.parametrize("name", ["nhl", "phonepe", "carrefour", "kickstarter"])
+def test_the_probe_sees_letters_that_ocr_alone_misses(name, real_probe):
+    """Slanted, in another script, in negative space, and swollen. None was among those that fitted the probe."""
+    logo = built_in(name)
+    assert propose(logo.picture, logo.brand, real_probe).doubt == "may be a letter"
+
+
+def test_the_probe_clears_a_symbol_that_ocr_doubts(real_probe):
+    logo = built_in("nba")
+    assert propose(logo.picture, logo.brand, None).doubt == "may be a letter"
+    assert propose(logo.picture, logo.brand, real_probe) == Proposal("symbol", "")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +99,7 @@ def test_initials_begin_the_words_of_a_name(brand, letters):
 def test_any_scribble_gets_a_chance_of_being_a_letter(width, height, points):
     image = Image.new("RGB", (width, height), "white")
     ImageDraw.Draw(image).line(points[: len(points) // 2 * 2], "black")
-    assert 0 <= letter_chance(Picture.from_image(image), "", []) <= 1
+    assert np.isfinite(letter_odds(Picture.from_image(image), "", []))
 
 
 def test_a_letter_on_a_tile_has_a_view_of_its_own():
@@ -86,10 +114,9 @@ def test_a_letter_on_a_tile_has_a_view_of_its_own():
 
 
 @pytest.mark.parametrize("brand", ["", "img_0", "美团"])
-def test_symbols_and_letters_are_told_apart_without_a_name(brand):
-    logos = {logo.id: logo for logo in open_logos()}
-    assert proposed(drawn(mark=True), brand) == Proposal("symbol", "")
-    assert propose(logos["mastodon"].picture, brand).doubt == "may be a letter"
+def test_symbols_and_letters_are_told_apart_without_a_name(brand, probe):
+    assert proposed(drawn(mark=True), brand, probe) == Proposal("symbol", "")
+    assert propose(built_in("mastodon").picture, brand, probe).doubt == "may be a letter"
 
 
 def test_a_wide_mark_that_ocr_cannot_read_is_not_called_a_symbol():
