@@ -26,18 +26,22 @@ from benchmarks.servers import serving
 from benchmarks.whole_command import OURS, run, with_variables
 from logo_hallucination import read_run
 from logo_hallucination.models.interface import DEFAULT_MODEL, MAX_NEW_TOKENS
+from logo_hallucination.models.local.hardware import choose_dtype
 from logo_hallucination.reports.table import Table
+
+DTYPE = choose_dtype(None, "cpu")
+GGUF_TYPES = {"bfloat16": "bf16", "float32": "f32"}
 
 
 def convert(programs: Path, scratch: Path) -> tuple[Path, Path]:
-    """The language model and the vision tower, in bfloat16."""
+    """The language model and the vision tower, in the precision that we use on this processor."""
     stored = snapshot_download(DEFAULT_MODEL, ignore_patterns="onnx/*")
     folder = shutil.copytree(stored, scratch / "model")
     # llama.cpp has no switch for tiling. The least that it encodes is one tile and the whole image.
     processor = folder / "preprocessor_config.json"
     settings = json.loads(processor.read_text())
     processor.write_text(json.dumps(settings | {"size": settings["max_image_size"]}))
-    converter = [sys.executable, programs / "convert_hf_to_gguf.py", folder, "--outtype", "bf16"]
+    converter = [sys.executable, programs / "convert_hf_to_gguf.py", folder, "--outtype", GGUF_TYPES[DTYPE]]
     language, vision = scratch / "language.gguf", scratch / "vision.gguf"
     run([*converter, "--outfile", language])
     run([*converter, "--outfile", vision, "--mmproj"])
@@ -65,12 +69,12 @@ def main(programs: Path, logos: int, slots: int, scratch: Path) -> None:
     with llama_server(programs, *converted, slots) as address:
         evaluate(scratch / "theirs", logos, "--base-url", address, "--concurrency", slots)
         theirs = time.perf_counter() - started
-    ours = evaluate(scratch / "ours", logos, "--device", "cpu", "--dtype", "bfloat16")
+    ours = evaluate(scratch / "ours", logos, "--device", "cpu", "--dtype", DTYPE)
 
     pairs = zip(read_run(scratch / "theirs").predictions, read_run(scratch / "ours").predictions, strict=True)
     agreed = sum(their_row.verdict == our_row.verdict for their_row, our_row in pairs)
     row = [f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.1f}x", f"{agreed} of {logos}"]
-    print(Table("", ["llama.cpp, s", "Ours, s", "Ratio", "Equal verdicts"], [row]).markdown())
+    print(Table(DTYPE, ["llama.cpp, s", "Ours, s", "Ratio", "Equal verdicts"], [row]).markdown())
 
 
 if __name__ == "__main__":
