@@ -2,8 +2,9 @@
 
     python -m benchmarks.versus_llama_cpp LLAMA_BIN [--logos 150]
 
-LLAMA_BIN holds `llama-server` and `convert_hf_to_gguf.py`, which needs `gguf` and `sentencepiece`. Take a server
-that is built for your processor, as Debian's is: conda-forge's uses no AVX. Its build 8646 has the converter.
+LLAMA_BIN holds `llama-server` and `convert_hf_to_gguf.py`, which needs `gguf` and `sentencepiece`. conda-forge's
+build 8646 has both. Builds differ widely in speed, so try several on a few logos: conda-forge's uses no AVX, yet its
+MKL build beats Debian's in float32.
 
 llama.cpp's time runs from its server's start to the end of `evaluate --base-url`, so both sides draw the logos
 and write a report. Converting the model is not timed.
