@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from skimage import data
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -30,6 +29,7 @@ from logo_hallucination.builder.ocr_labels import (
 )
 from logo_hallucination.data.logos import Logo
 from logo_hallucination.fixes.logo_styles import cut_out
+from logo_hallucination.fixes.side_effects import sample_photo
 from logo_hallucination.images.buckets import background
 from logo_hallucination.images.picture import Picture
 from logo_hallucination.images.scenes import photo_crop, worn
@@ -83,7 +83,7 @@ def fit_ocr(marks):
 
 
 def fit_probe(marks):
-    photos = [Image.fromarray(getattr(data, name)()).convert("RGB") for name in PHOTOS]
+    photos = [sample_photo(name) for name in PHOTOS]
     marks = marks + weighed_marks("As photographed", [as_photographed(mark.logo, photos) for mark in marks])
     probe = letter_probe.LetterProbe(download(letter_probe.MODEL, letter_probe.REVISION))
 

@@ -23,6 +23,13 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
+def real_probe():
+    from logo_hallucination.builder.letter_probe import MODEL, open_probe
+
+    return open_probe(print) or pytest.skip(f"{MODEL} cannot be downloaded")
+
+
+@pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     """`tiny_model(family)` is the folder of a tiny random checkpoint with its processor."""
     from tests.tiny_models import save_tiny_model

@@ -103,7 +103,7 @@ _PHOTOS = {
 
 
 @cache
-def _photo(name: str) -> Image.Image:
+def sample_photo(name: str) -> Image.Image:
     return Image.fromarray(getattr(data, name)()).convert("RGB")
 
 
@@ -111,7 +111,7 @@ def _photo(name: str) -> Image.Image:
 def faint_texts(count: int, split: str) -> tuple[Logo, ...]:
     """Documents and scenes with one line of small or faint text, as rows that can be scored like wordmarks."""
     random = np.random.default_rng(_SEEDS[split])
-    photos = [_photo(name) for name in ("chelsea", "coffee", "brick", "grass", "gravel", "camera")]
+    photos = [sample_photo(name) for name in ("chelsea", "coffee", "brick", "grass", "gravel", "camera")]
     rows = []
     for index in range(count):
         words = " ".join(random.choice(UNSEEN_WORDS, random.integers(1, 4), replace=False))
@@ -141,7 +141,7 @@ def ordinary_texts(count: int, split: str) -> dict[str, list[Logo]]:
 
 def photos_answered(model: Model) -> Outcomes:
     """For each question about a photo, whether the model's answer is right. A photo stands for a brand."""
-    pictures = {name: Picture.from_image(_photo(name)) for name in _PHOTOS}
+    pictures = {name: Picture.from_image(sample_photo(name)) for name in _PHOTOS}
     asked = [(name, question) for name, questions in _PHOTOS.items() for question in questions]
     replies = collect(
         model, [Question(pictures[name], f"{question} Answer briefly.") for name, question in asked]

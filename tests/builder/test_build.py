@@ -12,7 +12,7 @@ from logo_hallucination import LogoError, build, evaluate, load_logos
 from logo_hallucination.builder import build as build_module
 from logo_hallucination.builder.decisions import Decision, save_decision
 from logo_hallucination.builder.labels_only import has_unlicensed_pixels, stage_labels
-from logo_hallucination.builder.letter_probe import MODEL, open_probe
+from logo_hallucination.builder.letter_probe import MODEL
 from logo_hallucination.builder.review_folder import ReviewFolder
 from logo_hallucination.cli import app
 from logo_hallucination.data import built_in, open_logos
@@ -127,9 +127,7 @@ def test_a_folder_that_is_not_ours_is_refused_before_any_work(tree, out):
     assert not ReviewFolder(out).path.exists()
 
 
-def test_the_card_names_the_probe_that_helped(tree, out):
-    if not open_probe(print):
-        pytest.skip(f"{MODEL} cannot be downloaded")
+def test_the_card_names_the_probe_that_helped(tree, out, real_probe):
     build(tree, out=out)
     assert MODEL in (out / "README.md").read_text()
 

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageFont
 
 from logo_hallucination.builder.letter_marks import initials, letter_odds
-from logo_hallucination.builder.letter_probe import MODEL, open_probe
 from logo_hallucination.builder.mark_views import mark_of, views
 from logo_hallucination.builder.ocr_labels import Proposal, propose, stylisation
 from logo_hallucination.data.open_logos import open_logos
@@ -13,11 +12,6 @@ from logo_hallucination.images.ocr import read_words
 from logo_hallucination.images.picture import Picture
 from logo_hallucination.images.rendering import text_mask
 from tests.logo_sources import drawn
-
-
-@pytest.fixture(scope="module")
-def real_probe():
-    return open_probe(print) or pytest.skip(f"{MODEL} cannot be downloaded")
 
 
 @pytest.fixture(params=["with the probe", "OCR alone"])
@@ -77,6 +71,7 @@ def test_a_monogram_that_plain_ocr_misses_is_not_called_a_symbol(name, probe):
 def test_the_probe_sees_letters_that_ocr_alone_misses(name, real_probe):
     """Slanted, in another script, in negative space, and swollen. None was among those that fitted the probe."""
     logo = built_in(name)
+    assert propose(logo.picture, logo.brand, None) == Proposal("symbol", "")
     assert propose(logo.picture, logo.brand, real_probe).doubt == "may be a letter"
 
 
